@@ -1,0 +1,18 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+foreach(library deflate modbus mosquitto utf8proc xxhash zstd)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET lib${library})
+endforeach()
+
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+endif()
