@@ -1,0 +1,1 @@
+"""Runs the servers, drives them with weir-load and reports what each one spent."""
