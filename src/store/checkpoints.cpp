@@ -1,0 +1,246 @@
+#include "store/checkpoints.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "store/history/segment_builder.h"
+#include "store/mirrored_file.h"
+
+namespace weir::store {
+namespace {
+
+constexpr std::size_t kBlockCacheBytes = 8 * limits::kMiB;
+// Each flush that saw definitions adds a catalog file, until they are rewritten as one.
+constexpr std::size_t kMostCatalogFiles = 16;
+constexpr const char* kManifestName = "manifest";
+
+std::string catalog_name(std::uint64_t number) { return fmt::format("{:010}.catalog", number); }
+
+std::string name_stream(const SharedCatalog& catalog, StreamNumber number) {
+  const CatalogView view = catalog.view();
+  const StreamHandle& stream = view->stream(number);
+  return stream ? "stream " + quote(stream->id()) : "a deleted stream";
+}
+
+}  // namespace
+
+// A file being written, which must not be taken for rubbish yet.
+class Checkpoints::Claim {
+ public:
+  explicit Claim(Checkpoints& owner) : owner_(owner) {
+    const std::lock_guard lock(owner_.state_mutex_);
+    number_ = owner_.next_file_number_++;
+    owner_.unfinished_files_.insert(number_);
+  }
+  Claim(const Claim&) = delete;
+  ~Claim() {
+    const std::lock_guard lock(owner_.state_mutex_);
+    owner_.unfinished_files_.erase(number_);
+  }
+  std::uint64_t number() const { return number_; }
+
+ private:
+  Checkpoints& owner_;
+  std::uint64_t number_;
+};
+
+Checkpoints::Checkpoints(const Environment& environment, std::string folder,
+                         const SegmentSizes& sizes, SharedCatalog& catalog, History& history)
+    : context_{environment, std::move(folder),
+               [&catalog](StreamNumber number) { return name_stream(catalog, number); },
+               LruCache<SegmentContext::Place, Block>(kBlockCacheBytes),
+               LruCache<SegmentContext::Place, Page>(kBlockCacheBytes / 4)},
+      sizes_(sizes),
+      catalog_(catalog),
+      history_(history) {}
+
+Status Checkpoints::load() {
+  const Environment& environment = context_.environment;
+  WEIR_TRY(environment.files.make_folder(context_.folder));
+  // Without a manifest the whole log is replayed, and its owner checks that it is all there.
+  const auto stored = read_mirrored(environment, context_.folder, kManifestName);
+  if (stored.ok()) {
+    manifest_ = WEIR_TRY(decode_manifest(stored->view()));
+  } else if (stored.status().code() != Code::kNotFound &&
+             stored.status().code() != Code::kDamaged) {
+    return stored.status();
+  }
+  next_file_number_ = manifest_.next_file_number;
+  WEIR_TRY(load_catalog());
+
+  for (const SegmentInfo& info : manifest_.segments) {
+    const std::string path = context_.folder + "/" + segment_name(info.number);
+    auto file = environment.files.open(path);
+    if (file.status().code() == Code::kNotFound) {
+      environment.damage.report(path, 0, 0, "the history that it held cannot be read");
+      continue;
+    }
+    segments_.push_back(std::make_shared<Segment>(context_, info, WEIR_TRY(file)));
+  }
+  history_.restore(segments_, manifest_.position, manifest_.next_stream_number);
+  return {};
+}
+
+Status Checkpoints::load_catalog() {
+  return catalog_.edit([&](Catalog& catalog) -> Status {
+    for (const std::uint64_t number : manifest_.catalog_files) {
+      const Buffer stored =
+          WEIR_TRY(read_mirrored(context_.environment, context_.folder, catalog_name(number))
+                       .with_context("neither copy of a catalog file can be read; restore it"));
+      saved_catalog_records_ += WEIR_TRY(load_definitions(stored.view(), catalog));
+    }
+    catalog.reserve_numbers(manifest_.next_stream_number, manifest_.next_type_number);
+    saved_catalog_version_ = catalog.version();
+    return {};
+  });
+}
+
+Position Checkpoints::position() const {
+  const std::lock_guard lock(state_mutex_);
+  return manifest_.position;
+}
+
+Status Checkpoints::flush(std::size_t least_bytes) {
+  const std::lock_guard flushing(flush_mutex_);
+  if (least_bytes > 0) {
+    return history_.unflushed_bytes() >= least_bytes ? flush_frozen(true) : Status();
+  }
+  // It takes two rounds when an earlier flush failed and left its memtable frozen.
+  for (const Position wanted = history_.position(); position().sequence < wanted.sequence;) {
+    WEIR_TRY(flush_frozen(false));
+  }
+  return {};
+}
+
+Status Checkpoints::flush_frozen(bool keep_memory) {
+  const History::Frozen frozen = history_.freeze();
+  const Claim segment_file(*this);
+  const auto segment = WEIR_TRY(build_segment(segment_file, [&](SegmentWriter& writer) {
+    return write_memtable(frozen.memtable, writer);
+  }));
+
+  // The catalog may be ahead of the memtable, which is harmless: replay repeats what it holds.
+  const Claim catalog_file(*this);
+  const SavedCatalog saved = WEIR_TRY(save_catalog(catalog_file));
+
+  const std::lock_guard lock(state_mutex_);
+  Manifest manifest = manifest_;
+  manifest.position = frozen.position;
+  manifest.next_stream_number = saved.next_stream_number;
+  manifest.next_type_number = saved.next_type_number;
+  if (saved.is_whole) manifest.catalog_files.clear();
+  if (saved.records > 0) manifest.catalog_files.push_back(catalog_file.number());
+  Segments segments = segments_;
+  if (segment) segments.push_back(segment);
+  WEIR_TRY(publish(std::move(manifest), std::move(segments)));
+
+  history_.finish_flush(segments_, keep_memory);
+  saved_catalog_version_ = saved.version;
+  saved_catalog_records_ = saved.records + (saved.is_whole ? 0 : saved_catalog_records_);
+  return remove_rubbish_locked();
+}
+
+Result<Checkpoints::SavedCatalog> Checkpoints::save_catalog(const Claim& file) {
+  SavedCatalog saved;
+  {
+    const std::lock_guard lock(state_mutex_);
+    saved.is_whole = manifest_.catalog_files.size() >= kMostCatalogFiles;
+  }
+  Definitions definitions;
+  {
+    const CatalogView catalog = catalog_.view();
+    // Rewriting is also worthwhile once most saved records have been replaced.
+    const std::size_t needed = catalog->next_stream_number() + catalog->next_type_number();
+    saved.is_whole |= saved_catalog_records_ > 2 * needed;
+    definitions = catalog->changed_since(saved.is_whole ? 0 : saved_catalog_version_);
+    saved.version = catalog->version();
+    saved.next_stream_number = catalog->next_stream_number();
+    saved.next_type_number = catalog->next_type_number();
+  }
+  saved.records = definitions.size();
+  if (saved.records == 0) return saved;
+  Buffer encoded;
+  encode_definitions(definitions, encoded);
+  WEIR_TRY(write_mirrored(context_.environment.files, context_.folder, catalog_name(file.number()),
+                          encoded.view()));
+  return saved;
+}
+
+Result<bool> Checkpoints::merge(const std::stop_token& stop) {
+  const std::lock_guard merging(merge_mutex_);
+  // The result is written before the inputs go, and writes must still find room meanwhile.
+  const std::uint64_t room = WEIR_TRY(context_.environment.files.free_bytes(context_.folder)) / 2;
+  std::unique_lock lock(state_mutex_);
+  const auto plan = plan_merge(segments_, room);
+  if (!plan) return false;
+  const auto first = static_cast<std::ptrdiff_t>(plan->first);
+  const auto end = static_cast<std::ptrdiff_t>(plan->first + plan->count);
+  const Segments inputs(segments_.begin() + first, segments_.begin() + end);
+  lock.unlock();
+
+  const Claim file(*this);
+  const auto merged = WEIR_TRY(build_segment(file, [&](SegmentWriter& writer) {
+    return write_merged(inputs, plan->first == 0, writer, stop);
+  }));
+
+  // Flushes only add to the end, so the inputs are where they were.
+  const std::lock_guard publishing(state_mutex_);
+  Segments segments = segments_;
+  const auto place = segments.erase(segments.begin() + first, segments.begin() + end);
+  if (merged) segments.insert(place, merged);
+  WEIR_TRY(publish(manifest_, std::move(segments)));
+  history_.finish_merge(segments_);
+  WEIR_TRY(remove_rubbish_locked());
+  return true;
+}
+
+Result<std::shared_ptr<const Segment>> Checkpoints::build_segment(
+    const Claim& claim, const std::function<Status(SegmentWriter&)>& fill) {
+  FileSystem& files = context_.environment.files;
+  const std::string path = context_.folder + "/" + segment_name(claim.number());
+  const auto file = WEIR_TRY(files.create(path));
+  SegmentWriter writer(file, claim.number(), sizes_);
+  const Status filled = fill(writer);
+  const auto info = filled.ok() ? writer.finish() : filled;
+  if (info.ok() && !info->pages.empty()) {
+    WEIR_TRY(files.sync_folder(context_.folder));
+    return std::make_shared<const Segment>(context_, *info, file);
+  }
+  // At once, since the failure may be a full disk.
+  static_cast<void>(files.remove(path));
+  WEIR_TRY(info.status());
+  return std::shared_ptr<const Segment>();
+}
+
+Status Checkpoints::publish(Manifest manifest, Segments segments) {
+  manifest.next_file_number = next_file_number_;
+  manifest.segments.clear();
+  for (const auto& segment : segments) manifest.segments.push_back(segment->info());
+  // If this fails, either manifest may be the one on disk, so the files of both must stay.
+  WEIR_TRY(write_mirrored(context_.environment.files, context_.folder, kManifestName,
+                          encode_manifest(manifest).view()));
+  manifest_ = std::move(manifest);
+  segments_ = std::move(segments);
+  return {};
+}
+
+Status Checkpoints::remove_rubbish() {
+  const std::lock_guard lock(state_mutex_);
+  // A killed process can leave a manifest that is renamed into place but not yet durable.
+  WEIR_TRY(context_.environment.files.sync_folder(context_.folder));
+  return remove_rubbish_locked();
+}
+
+Status Checkpoints::remove_rubbish_locked() {
+  std::set<std::uint64_t> needed = unfinished_files_;
+  needed.insert(manifest_.catalog_files.begin(), manifest_.catalog_files.end());
+  for (const SegmentInfo& segment : manifest_.segments) needed.insert(segment.number);
+
+  FileSystem& files = context_.environment.files;
+  for (const std::string& name : WEIR_TRY(files.list(context_.folder))) {
+    const auto number = parse_integer<std::uint64_t>(name.substr(0, name.find('.')));
+    if (number && !needed.contains(*number)) WEIR_TRY(files.remove(context_.folder + "/" + name));
+  }
+  return {};
+}
+
+}  // namespace weir::store

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "store/commit_group.h"
+#include "store/log/log.h"
+
+namespace weir::store {
+
+// The one write path of a namespace. Callers queue; the one at the front decides the requests
+// behind it too, appends them to the log as one record, and after the sync makes them visible.
+// The queue is bounded by the number of calling threads.
+class Committer {
+ public:
+  struct Manner {
+    Origin origin;
+    bool alone = false;  // Shares its commit with no other request.
+  };
+
+  Committer(const Clock& clock, Log& log, SharedCatalog& catalog, History& history)
+      : clock_(clock), log_(log), catalog_(catalog), history_(history) {}
+
+  // Applies a record of the log at start-up.
+  Status replay(const LogRecord& record);
+
+  // Returns once the request is synced and visible, or has failed. It may run on another thread.
+  Status commit(const CommitGroup::Request& request, const Manner& manner);
+
+ private:
+  struct Waiter {
+    const CommitGroup::Request& request;
+    Manner manner;
+    Status outcome;
+    bool done = false;
+    std::condition_variable turn;
+  };
+
+  // Decides waiters from the front of the queue, and returns them.
+  std::vector<Waiter*> fill(CommitGroup& group);
+  Status append_and_apply(CommitGroup& group, const Position& end, const Origin& origin);
+
+  const Clock& clock_;
+  Log& log_;
+  SharedCatalog& catalog_;
+  History& history_;
+  std::string previous_definitions_;  // Used by the front waiter only.
+
+  std::mutex mutex_;
+  std::deque<Waiter*> queue_;
+};
+
+}  // namespace weir::store

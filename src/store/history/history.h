@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "base/shared_mutex.h"
+#include "store/history/last_events.h"
+#include "store/history/memtable.h"
+#include "store/history/segment.h"
+#include "store/log/position.h"
+
+namespace weir::store {
+
+// The layers that hold a namespace's events, newest first: the memtable being written, the one
+// being flushed, and the segments. Safe to call from any thread.
+class History {
+ public:
+  // `position` is what the segments hold, and `stored_streams` is above all their streams.
+  void restore(Segments segments, const Position& position, std::uint32_t stored_streams);
+
+  // Makes a synced commit visible.
+  void apply(const Batch& batch, const Position& position);
+  // That of the last commit applied.
+  Position position() const;
+  std::size_t unflushed_bytes() const { return active_bytes_; }
+
+  // For one flusher at a time. `freeze` sets the current memtable aside, unless the last one set
+  // aside is still there; it stays valid and unchanged until `finish_flush`.
+  struct Frozen {
+    const Memtable& memtable;
+    Position position;
+  };
+  Frozen freeze();
+  // `segments` holds the frozen memtable's changes too. Under steady load its memory is worth
+  // keeping for the next one, since touching fresh pages costs more than filling them.
+  void finish_flush(Segments segments, bool keep_memory);
+  // `segments` holds the same events as before.
+  void finish_merge(Segments segments);
+
+ private:
+  friend class HistoryReader;
+
+  mutable SharedMutex mutex_;
+  Memtable active_;
+  Memtable other_;  // Frozen, or empty.
+  std::optional<Position> frozen_at_;
+  std::shared_ptr<const Segments> segments_;
+  mutable LastEvents last_events_;
+  Position position_;
+  std::atomic<std::size_t> active_bytes_ = 0;
+};
+
+}  // namespace weir::store

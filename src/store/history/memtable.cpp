@@ -1,0 +1,79 @@
+#include "store/history/memtable.h"
+
+#include <algorithm>
+
+namespace weir::store {
+namespace {
+
+// `picked` is in the order written. Leaves it in key order, with the last write of each key.
+template <typename KeyOf>
+void sort_keeping_last(std::vector<std::uint32_t>& picked, KeyOf key_of) {
+  if (std::ranges::adjacent_find(picked, std::greater_equal(), key_of) == picked.end()) return;
+  std::ranges::stable_sort(picked, {}, key_of);
+  const auto kept = std::unique(picked.rbegin(), picked.rend(),
+                                [&](auto a, auto b) { return key_of(a) == key_of(b); });
+  picked.erase(picked.begin(), kept.base());
+}
+
+}  // namespace
+
+void Memtable::add(const Batch& batch) {
+  changes_.append(batch);
+  for (const Change& change : batch.changes) {
+    const std::uint32_t stream = index_of(change.stream);
+    if (stream >= newest_.size()) newest_.resize(stream + 1);
+    previous_.push_back(newest_[stream]);
+    newest_[stream] = static_cast<Link>(previous_.size());
+  }
+}
+
+void Memtable::clear() {
+  for (Rows& rows : changes_.blocks) rows.clear();
+  changes_.changes.clear();
+  previous_.clear();
+  newest_.clear();
+}
+
+void Memtable::resolve(StreamNumber stream, const KeyRange& range, Rows& rows, ErasedKeys& erased,
+                       std::vector<std::uint32_t>& picked) const {
+  rows.clear();
+  erased.clear();
+  picked.clear();
+  const KeyView first = range.first;
+  const KeyView last = range.last;
+  const Rows* events = nullptr;  // A stream's events have one shape, so they are in one block.
+
+  // Newest first, so that `erased` holds exactly the removals made after each event.
+  for (Link link = index_of(stream) < newest_.size() ? newest_[index_of(stream)] : 0; link != 0;
+       link = previous_[link - 1]) {
+    const Change& change = changes_.changes[link - 1];
+    const Rows& block = changes_.rows_of(change);
+    if (change.operation == Operation::kRemoveWindow) {
+      erased.add(block.key(change.first), block.key(change.first + 1));
+      continue;
+    }
+    for (std::uint32_t row = change.end(); row-- > change.first;) {
+      const KeyView key = block.key(row);
+      if (key < first || key > last) continue;
+      if (change.operation == Operation::kRemove) {
+        erased.add(key, key);
+      } else if (erased.empty() || !erased.contains(key)) {
+        events = &block;
+        picked.push_back(row);
+      }
+    }
+  }
+  if (events == nullptr) return;
+
+  std::ranges::reverse(picked);
+  const Column& keys = events->columns[0];
+  if (keys.is_text()) {
+    sort_keeping_last(picked, [&](std::uint32_t row) { return keys.text(row); });
+  } else {
+    sort_keeping_last(picked, [&](std::uint32_t row) { return keys.words[row]; });
+  }
+  rows.reset_like(*events);
+  rows.gather(*events, picked);
+}
+
+}  // namespace weir::store

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "store/history/memtable.h"
+#include "store/history/segment.h"
+#include "store/history/segment_writer.h"
+
+// What goes into a new segment: a flushed memtable, or several segments merged.
+namespace weir::store {
+
+Status write_memtable(const Memtable& memtable, SegmentWriter& writer);
+
+// `inputs` are neighbours in age. If they include the oldest segment, there is nothing left for
+// their removals to hide, and those are dropped. Fails with kUnavailable on `stop`.
+Status write_merged(const Segments& inputs, bool includes_oldest, SegmentWriter& writer,
+                    const std::stop_token& stop);
+
+struct MergePlan {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+// Picks neighbours of similar size that total at most `most_bytes`. Each event is then rewritten,
+// and each read looks into, a number of segments that grows with the logarithm of the history.
+std::optional<MergePlan> plan_merge(const Segments& segments, std::uint64_t most_bytes);
+
+}  // namespace weir::store

@@ -1,0 +1,210 @@
+#include "store/namespace.h"
+
+#include "base/text.h"
+#include "store/checkpoints.h"
+#include "store/committer.h"
+#include "store/log/local_log.h"
+
+namespace weir::store {
+namespace {
+
+constexpr std::size_t kCommitCacheBytes = 4 * limits::kMiB;
+// A quiet namespace is flushed this often, so that its log can be trimmed.
+constexpr Ticks kLongestUnflushed = std::chrono::minutes(10);
+
+}  // namespace
+
+struct Namespace::Parts {
+  Parts(const Environment& environment, const std::string& folder, const SegmentSizes& sizes)
+      : environment(environment),
+        checkpoints(environment, folder + "/history", sizes, catalog, history),
+        flushed_at(environment.clock.now()) {}
+
+  const Environment environment;
+  SharedCatalog catalog;
+  History history;
+  Checkpoints checkpoints;
+  std::unique_ptr<Log> log;
+  std::optional<Committer> committer;
+  CommitCache commit_cache{kCommitCacheBytes};
+  LogHolds holds;
+  std::atomic<Time> flushed_at;
+};
+
+std::string NamespaceName::key() const { return fold_case(tenant + "/" + id); }
+
+Namespace::Namespace(NamespaceName name, NamespaceOptions options, std::unique_ptr<Parts> parts)
+    : name_(std::move(name)), options_(std::move(options)), parts_(std::move(parts)) {}
+
+Namespace::~Namespace() = default;
+
+Result<std::unique_ptr<Namespace>> Namespace::open(const Environment& environment,
+                                                   const std::string& folder, NamespaceName name,
+                                                   NamespaceOptions options) {
+  auto parts = std::make_unique<Parts>(environment, folder, options.segment_sizes);
+  std::unique_ptr<Namespace> opened(
+      new Namespace(std::move(name), std::move(options), std::move(parts)));
+  WEIR_TRY(opened->recover(folder));
+  return opened;
+}
+
+Status Namespace::recover(const std::string& folder) {
+  Parts& parts = *parts_;
+  WEIR_TRY(parts.checkpoints.load());
+  const Position saved = parts.checkpoints.position();
+  parts.log =
+      WEIR_TRY(open_local_log(parts.environment, folder + "/log", options_.log_file_bytes, saved));
+  const Position start = parts.log->start();
+  if (start.sequence > saved.sequence) {
+    if (saved.sequence == 0) {
+      return error(Code::kDamaged,
+                   "neither copy of {}/history/manifest can be read, and the log does not go back "
+                   "far enough to do without it; restore one from a backup",
+                   folder);
+    }
+    parts.environment.damage.report(
+        folder + "/log", 0, 0,
+        fmt::format("the file with records {} to {} is gone", saved.sequence + 1, start.sequence));
+  }
+  WEIR_TRY(parts.checkpoints.remove_rubbish());
+
+  parts.committer.emplace(parts.environment.clock, *parts.log, parts.catalog, parts.history);
+  WEIR_TRY(replay(*parts.log, std::max(saved.sequence, start.sequence),
+                  [&](const LogRecord& record) -> Status {
+                    WEIR_TRY(parts.checkpoints.flush(2 * options_.memtable_bytes));
+                    return parts.committer->replay(record);
+                  }));
+  // The last records may have been damaged, or there may be none.
+  parts.history.apply({}, parts.log->end());
+  return {};
+}
+
+Result<Defined<TypeHandle>> Namespace::create_type(const Principal& principal,
+                                                   const TypePtr& type) {
+  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+  WEIR_TRY(check_type(*type));
+  Defined<TypeHandle> defined;
+  const auto request = [&](CommitGroup& group) -> Status {
+    defined.created = !group.find_type(type->id);
+    defined.object = WEIR_TRY(group.ensure_type(type));
+    return {};
+  };
+  WEIR_TRY(parts_->committer->commit(request, {}));
+  return defined;
+}
+
+Status Namespace::delete_type(const Principal& principal, std::string_view id) {
+  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+  return parts_->committer->commit([&](CommitGroup& group) { return group.delete_type(id); },
+                                   {.alone = true});
+}
+
+Result<Defined<StreamHandle>> Namespace::create_stream(const Principal& principal,
+                                                       const Stream& stream, IfExists if_exists) {
+  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+  Defined<StreamHandle> defined;
+  const auto request = [&](CommitGroup& group) -> Status {
+    Stream wanted = stream;
+    if (const StreamHandle existing = group.find_stream(stream.id)) {
+      if (if_exists == IfExists::kMustMatch && !same_definition(existing->definition, stream)) {
+        return error(Code::kConflict, "stream {} exists with another definition", quote(stream.id))
+            .with_parameter("StreamId", stream.id);
+      }
+      wanted.tags = existing->definition.tags;
+      wanted.metadata = existing->definition.metadata;
+    } else {
+      defined.created = true;
+    }
+    defined.object = WEIR_TRY(group.put_stream(std::move(wanted)));
+    return {};
+  };
+  WEIR_TRY(parts_->committer->commit(request, {}));
+  return defined;
+}
+
+Result<StreamHandle> Namespace::edit_stream(const Principal& principal, std::string_view id,
+                                            const std::function<void(Stream&)>& edit) {
+  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+  StreamHandle edited;
+  const auto request = [&](CommitGroup& group) -> Status {
+    const StreamHandle existing = group.find_stream(id);
+    if (!existing) return no_such_stream(id);
+    Stream stream = existing->definition;
+    edit(stream);
+    edited = WEIR_TRY(group.put_stream(std::move(stream)));
+    return {};
+  };
+  WEIR_TRY(parts_->committer->commit(request, {}));
+  return edited;
+}
+
+Status Namespace::delete_stream(const Principal& principal, std::string_view id) {
+  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+  return parts_->committer->commit([&](CommitGroup& group) { return group.delete_stream(id); },
+                                   {.alone = true});
+}
+
+Status Namespace::write(const Principal& principal, WriteRequest request) {
+  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+  WEIR_TRY(options_.admit_write());
+  // When flushing falls behind, writers wait for it rather than let memory grow.
+  const std::size_t overfull = options_.memtable_bytes + options_.memtable_bytes / 4;
+  if (parts_->history.unflushed_bytes() >= overfull) {
+    WEIR_TRY(parts_->checkpoints.flush(overfull).with_context("the write was refused"));
+  }
+  WEIR_TRY(parts_->committer->commit(
+      [&](CommitGroup& group) { return group.write(std::move(request)); }, {request.origin}));
+  if (parts_->history.unflushed_bytes() >= options_.memtable_bytes) options_.on_flush_due();
+  return {};
+}
+
+Result<CatalogView> Namespace::catalog(const Principal& principal) const {
+  WEIR_TRY(principal.authorize(Right::kRead, name_.tenant));
+  return parts_->catalog.view();
+}
+
+Result<HistoryReader> Namespace::history(const Principal& principal) const {
+  WEIR_TRY(principal.authorize(Right::kRead, name_.tenant));
+  return HistoryReader(parts_->history);
+}
+
+Result<CommitReader> Namespace::commits(const Principal& principal) const {
+  WEIR_TRY(principal.authorize(Right::kRead, name_.tenant));
+  return CommitReader(*parts_->log, parts_->commit_cache, parts_->history.position());
+}
+
+std::shared_ptr<LogHold> Namespace::hold_log(std::uint64_t after) {
+  return parts_->holds.add(after);
+}
+
+Status Namespace::flush() {
+  const Time now = parts_->environment.clock.now();
+  WEIR_TRY(parts_->checkpoints.flush(0));
+  parts_->flushed_at = now;
+  return {};
+}
+
+Status Namespace::flush_if_due() {
+  const Ticks waited = parts_->environment.clock.now() - parts_->flushed_at.load();
+  const bool is_time = abs(waited) >= std::min(kLongestUnflushed, options_.retention.age);
+  return is_time ? flush() : parts_->checkpoints.flush(options_.memtable_bytes);
+}
+
+Result<bool> Namespace::merge(const std::stop_token& stop) {
+  return parts_->checkpoints.merge(stop);
+}
+
+Status Namespace::trim_log() {
+  Log& log = *parts_->log;
+  const Position before = log.start();
+  WEIR_TRY(
+      log.trim(options_.retention, parts_->holds.lowest(parts_->checkpoints.position().sequence)));
+  // Up to the old start only, since a reader may still be naming streams of the trimmed records.
+  if (log.start() != before) {
+    parts_->catalog.edit(
+        [&](Catalog& catalog) { catalog.forget_deleted_streams(before.sequence); });
+  }
+  return {};
+}
+
+}  // namespace weir::store

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "base/limits.h"
+#include "model/principal.h"
+#include "store/catalog/shared_catalog.h"
+#include "store/commit_reader.h"
+#include "store/history/history_reader.h"
+#include "store/history/segment_writer.h"
+#include "store/log/holds.h"
+#include "store/write_request.h"
+
+namespace weir::store {
+
+struct NamespaceName {
+  std::string tenant;
+  std::string id;
+
+  // Folded, and so the same for every spelling. Used in paths and keys.
+  std::string key() const;
+};
+
+struct NamespaceOptions {
+  Retention retention;
+  // A memtable is flushed at this size. Two can exist, which bounds memory and replay time.
+  std::size_t memtable_bytes = 32 * limits::kMiB;
+  std::uint64_t log_file_bytes = 32 * limits::kMiB;
+  SegmentSizes segment_sizes;
+  // Asked before each write of events; a failure refuses the write.
+  std::function<Status()> admit_write = [] { return Status(); };
+  // Told when `flush_if_due` has work.
+  std::function<void()> on_flush_due = [] {};
+};
+
+// The outcome of a request that creates an object unless it exists.
+template <typename Handle>
+struct Defined {
+  Handle object;
+  bool created = false;
+};
+
+// Types, streams and their events, around one log. A change has been synced and is visible to all
+// readers when its call succeeds. Safe to call from any thread. It runs no threads of its own.
+class Namespace {
+ public:
+  static Result<std::unique_ptr<Namespace>> open(const Environment& environment,
+                                                 const std::string& folder, NamespaceName name,
+                                                 NamespaceOptions options);
+  ~Namespace();
+
+  const NamespaceName& name() const { return name_; }
+  const Retention& retention() const { return options_.retention; }
+
+  // kConflict if it exists and differs.
+  Result<Defined<TypeHandle>> create_type(const Principal& principal, const TypePtr& type);
+  Status delete_type(const Principal& principal, std::string_view id);
+
+  enum class IfExists { kMustMatch, kReplaceDefinition };
+  // An existing stream keeps its tags and metadata.
+  Result<Defined<StreamHandle>> create_stream(const Principal& principal, const Stream& stream,
+                                              IfExists if_exists);
+  // Applies `edit` to the current definition, tags and metadata, with no write in between.
+  Result<StreamHandle> edit_stream(const Principal& principal, std::string_view id,
+                                   const std::function<void(Stream&)>& edit);
+  Status delete_stream(const Principal& principal, std::string_view id);
+
+  Status write(const Principal& principal, WriteRequest request);
+
+  Result<CatalogView> catalog(const Principal& principal) const;
+  Result<HistoryReader> history(const Principal& principal) const;
+  Result<CommitReader> commits(const Principal& principal) const;
+  std::shared_ptr<LogHold> hold_log(std::uint64_t after);
+
+  // Upkeep, for the store's threads.
+  Status flush();
+  Status flush_if_due();
+  Result<bool> merge(const std::stop_token& stop = {});
+  Status trim_log();
+
+ private:
+  struct Parts;
+
+  Namespace(NamespaceName name, NamespaceOptions options, std::unique_ptr<Parts> parts);
+  Status recover(const std::string& folder);
+
+  const NamespaceName name_;
+  const NamespaceOptions options_;
+  const std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace weir::store

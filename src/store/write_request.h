@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "model/stream.h"
+#include "store/commit.h"
+
+namespace weir::store {
+
+// Changes that are applied whole or not at all.
+struct WriteRequest {
+  // A stream to create with the write, along with its type if that is missing. If it has come
+  // into being meanwhile with the same spelling and type it is used, and otherwise the write
+  // fails with kStale.
+  struct NewStream {
+    std::string id;
+    TypePtr type;
+  };
+
+  // Changes name `new_streams[i]` by this number plus i.
+  static constexpr std::uint32_t kFirstNewStream = std::uint32_t{1} << 31;
+
+  Batch batch;
+  std::vector<NewStream> new_streams;
+  Origin origin;
+};
+
+}  // namespace weir::store
