@@ -1,0 +1,53 @@
+#include "api/call.h"
+
+#include "base/compression.h"
+#include "base/text.h"
+
+namespace weir::api {
+
+Result<std::string_view> Call::body(std::size_t limit) {
+  std::string_view bytes = WEIR_TRY(exchange.read_body(std::min(limit, limits::kBodyBytes)));
+  const std::string_view encoding = trim(exchange.header("Content-Encoding"));
+  if (!bytes.empty() && !encoding.empty() && !same_word(encoding, "identity")) {
+    const bool is_gzip = same_word(encoding, "gzip");
+    if (!is_gzip && !same_word(encoding, "deflate")) {
+      return invalid("Content-Encoding {} is not supported; use gzip or deflate", quote(encoding));
+    }
+    WEIR_TRY(inflate(is_gzip ? Deflated::kGzip : Deflated::kZlib, bytes, limit, inflated));
+    bytes = inflated.view();
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  return bytes;
+}
+
+Result<Json> Call::json_body() {
+  const Json json = Json::parse(WEIR_TRY(body(limits::kDefinitionBodyBytes)));
+  WEIR_TRY(json.status());
+  return json;
+}
+
+JsonWriter Call::reply(int status) {
+  exchange.set_status(status);
+  return JsonWriter(exchange.reply());
+}
+
+Status Call::no_content() {
+  exchange.set_status(204);
+  return {};
+}
+
+Result<store::Namespace*> Call::namespace_in_query() const {
+  return hub.store().find_namespace(
+      principal, {std::string(query.get("tenant").value_or(kDefaultTenant)),
+                  std::string(query.get("namespace").value_or(kDefaultNamespace))});
+}
+
+Status Call::refuse_parameters(std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    if (query.get(name)) return invalid("the parameter {} is not supported on this route", name);
+  }
+  return {};
+}
+
+}  // namespace weir::api

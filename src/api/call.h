@@ -1,0 +1,68 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/http/exchange.h"
+#include "api/http/url.h"
+#include "hub/hub.h"
+#include "model/json_reader.h"
+#include "model/json_writer.h"
+
+namespace weir::api {
+
+// A request that has found its route and shown its credentials.
+struct Call {
+  hub::Hub& hub;
+  Exchange& exchange;
+  Query query;
+  Principal principal;  // Has no rights on a public route.
+  // Set on routes under a namespace.
+  store::Namespace* space = nullptr;
+  // The route's own placeholders, in order.
+  std::vector<std::string> arguments;
+  Buffer inflated;
+
+  // Inflated, and without a byte-order mark. `limit` is for the inflated size.
+  Result<std::string_view> body(std::size_t limit);
+  Result<Json> json_body();
+
+  JsonWriter reply(int status = 200);
+  Status no_content();
+
+  // The namespace that ?tenant= and ?namespace= name, for routes outside the SDS API.
+  Result<store::Namespace*> namespace_in_query() const;
+  // Fails if any is given: ignoring it would change the result.
+  Status refuse_parameters(std::initializer_list<std::string_view> names) const;
+
+  // Applies ?skip= and ?count=, and sets the Total-Count header.
+  template <typename Item>
+  Result<std::span<const Item>> page(const std::vector<Item>& items, std::size_t most = INT32_MAX) {
+    const std::size_t skip = std::min(WEIR_TRY(query.number("skip", 0, INT32_MAX)), items.size());
+    const std::size_t count = WEIR_TRY(query.number("count", 100, most));
+    exchange.set_header("Total-Count", std::to_string(items.size()));
+    return std::span(items).subspan(skip, std::min(count, items.size() - skip));
+  }
+};
+
+enum class Access {
+  kPublic,
+  kToken,
+  kTokenOrSecret,  // For clients that cannot renew a token.
+};
+
+struct Route {
+  std::string_view method;
+  // Words match in any letter case, and {} is a placeholder. A leading ~ stands for
+  // /api/v1/Tenants/{tenant}/Namespaces/{namespace}.
+  std::string_view pattern;
+  // A failure becomes the reply.
+  Status (*handle)(Call&);
+  Access access = Access::kToken;
+};
+
+using Routes = std::vector<Route>;
+
+}  // namespace weir::api

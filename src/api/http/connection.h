@@ -1,0 +1,13 @@
+#pragma once
+
+#include "api/http/server.h"
+
+namespace weir::api {
+
+// Answers requests on a connected socket until either side is done. The caller closes it.
+void serve_connection(int socket, bool peer_is_loopback, const HttpServer::Handler& handler);
+
+// Says that the hub is busy, without waiting.
+void refuse_connection(int socket);
+
+}  // namespace weir::api

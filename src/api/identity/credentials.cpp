@@ -1,0 +1,52 @@
+#include "api/identity/credentials.h"
+
+#include "base/crypto.h"
+#include "base/text.h"
+
+namespace weir::api {
+namespace {
+
+std::optional<std::string_view> credential_of(const Exchange& exchange, std::string_view scheme) {
+  const std::string_view header = exchange.header("Authorization");
+  const std::size_t space = header.find(' ');
+  if (space == header.npos || !same_word(header.substr(0, space), scheme)) return std::nullopt;
+  return trim(header.substr(space));
+}
+
+// A page in a browser on this machine also connects from loopback. The browser gives it away by
+// these headers, or, if the page has pointed its own name at this machine, by the host.
+bool is_local_program(const Exchange& exchange) {
+  const std::string_view site = exchange.header("Sec-Fetch-Site");
+  if (!exchange.peer_is_loopback() || !exchange.header("Origin").empty() ||
+      !(site.empty() || site == "none")) {
+    return false;
+  }
+  const auto address = parse_address(exchange.header("Host"), 0);
+  return address.ok() && (same_word(address->host, "localhost") || address->host == "127.0.0.1" ||
+                          address->host == "::1");
+}
+
+}  // namespace
+
+std::optional<ClientSecret> secret_in_header(const Exchange& exchange) {
+  std::string pair(credential_of(exchange, "Token").value_or(""));
+  if (const auto basic = credential_of(exchange, "Basic"))
+    pair = decode_base64(*basic).value_or("");
+  const std::size_t colon = pair.find(':');
+  if (colon == pair.npos) return std::nullopt;
+  return ClientSecret{pair.substr(0, colon), pair.substr(colon + 1)};
+}
+
+Result<Principal> authenticate(const access::Clients& clients, const Exchange& exchange,
+                               Access access, bool anonymous_loopback) {
+  if (const auto token = credential_of(exchange, "Bearer")) return clients.check_token(*token);
+  if (const auto given = secret_in_header(exchange); given && access == Access::kTokenOrSecret) {
+    return clients.check_secret(given->client_id, given->secret);
+  }
+  if (anonymous_loopback && is_local_program(exchange)) {
+    return Principal{"anonymous", std::string(kDefaultTenant), Right::kWrite};
+  }
+  return Status(Code::kUnauthenticated, "this route needs a bearer token");
+}
+
+}  // namespace weir::api

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "api/call.h"
+
+namespace weir::api {
+
+struct ClientSecret {
+  std::string client_id;
+  std::string secret;
+};
+
+// From `Authorization: Basic ...` or `Authorization: Token id:secret`.
+std::optional<ClientSecret> secret_in_header(const Exchange& exchange);
+
+Result<Principal> authenticate(const access::Clients& clients, const Exchange& exchange,
+                               Access access, bool anonymous_loopback);
+
+}  // namespace weir::api

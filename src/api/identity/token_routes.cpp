@@ -1,0 +1,61 @@
+#include "api/identity/credentials.h"
+#include "api/routes.h"
+#include "base/text.h"
+
+namespace weir::api {
+namespace {
+
+constexpr std::string_view kTokenPath = "/identity/connect/token";
+
+Status discover(Call& call) {
+  // Clients check that the endpoint is at the address that they used.
+  const std::string root = "http://" + as_utf8(call.exchange.header("Host"));
+  JsonWriter json = call.reply();
+  json.begin_object().member("issuer", root + "/identity");
+  json.member("token_endpoint", root + std::string(kTokenPath));
+  json.key("grant_types_supported").begin_array().value("client_credentials").end_array();
+  json.end_object();
+  return {};
+}
+
+// In the form of OAuth 2, not that of SDS.
+Status refuse(Call& call, std::string_view code, std::string_view description) {
+  call.reply(400)
+      .begin_object()
+      .member("error", code)
+      .member("error_description", description)
+      .end_object();
+  return {};
+}
+
+Status issue_token(Call& call) {
+  call.exchange.set_header("Cache-Control", "no-store");
+  const auto form = Query::parse(trim(WEIR_TRY(call.body(limits::kAnonymousBodyBytes))));
+  if (!form.ok()) return refuse(call, "invalid_request", "the body is not form-encoded");
+  if (form->get("grant_type") != "client_credentials") {
+    return refuse(call, "unsupported_grant_type", "send a form with grant_type=client_credentials");
+  }
+  const ClientSecret given =
+      secret_in_header(call.exchange)
+          .value_or(ClientSecret{std::string(form->get("client_id").value_or("")),
+                                 std::string(form->get("client_secret").value_or(""))});
+  const auto token = call.hub.clients().issue_token(given.client_id, given.secret);
+  if (!token.ok()) return refuse(call, "invalid_client", token.status().message());
+
+  JsonWriter json = call.reply();
+  json.begin_object().member("access_token", *token);
+  json.member("expires_in", access::Clients::kTokenLifetime.count());
+  json.member("token_type", "Bearer").end_object();
+  return {};
+}
+
+}  // namespace
+
+Routes token_routes() {
+  return {
+      {"GET", "/identity/.well-known/openid-configuration", discover, Access::kPublic},
+      {"POST", kTokenPath, issue_token, Access::kPublic},
+  };
+}
+
+}  // namespace weir::api

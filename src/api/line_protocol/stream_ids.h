@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "api/line_protocol/scanner.h"
+
+// The stream id of a series' field. Two different ones never get the same id.
+namespace weir::api::line_protocol {
+
+// The series, a dot and the field. Percent signs, slashes and control characters are
+// percent-encoded, and so are a field's dots. It may be too long to be an id.
+void compose_id(const Point& point, const FieldValue& field, Buffer& id);
+
+// For an id that is too long, or that differs from another only in letter case. The suffix starts
+// with a percent sign that encodes nothing, so no composed id looks like it.
+std::string with_hash_suffix(std::string_view id);
+
+}  // namespace weir::api::line_protocol

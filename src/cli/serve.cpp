@@ -1,0 +1,80 @@
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "api/http/server.h"
+#include "api/router.h"
+#include "base/logging.h"
+#include "cli/commands.h"
+
+namespace weir::cli {
+namespace {
+
+// Before any thread starts, so that all inherit it and only `sigwait` sees these.
+sigset_t block_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // A peer that hangs up, or a file that outgrows its limit, is an error to handle.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return signals;
+}
+
+void tune_process() {
+  rlimit descriptors{};
+  if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+    descriptors.rlim_cur = descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &descriptors);
+  }
+  // Otherwise each request's buffers go back to the kernel and are faulted in anew.
+  mallopt(M_MMAP_THRESHOLD, 4 * limits::kMiB);
+  mallopt(M_TRIM_THRESHOLD, 8 * limits::kMiB);
+}
+
+Result<hub::Config> configure(const ServeOptions& options) {
+  hub::Config config =
+      WEIR_TRY(options.config_file ? load_config(*options.config_file) : hub::parse_config("", ""));
+  if (options.data_folder) config.data_folder = *options.data_folder;
+  if (options.listen) {
+    config.server.listen =
+        WEIR_TRY(parse_address(*options.listen, hub::kDefaultPort).with_context("--listen"));
+  }
+  return config;
+}
+
+}  // namespace
+
+Status serve(const ServeOptions& options) {
+  const sigset_t signals = block_signals();
+  tune_process();
+  hub::Config config = WEIR_TRY(configure(options));
+  const hub::ServerConfig serving = config.server;
+  const std::string folder = config.data_folder;
+
+  const SystemClock clock;
+  const auto hub = WEIR_TRY(hub::Hub::open(real_file_system(), clock, std::move(config)));
+  const api::Router router(*hub, serving.anonymous_loopback);
+  auto server = WEIR_TRY(api::HttpServer::listen(serving.listen));
+  if (!server->is_loopback() && !serving.plain_http) {
+    return invalid(
+        "listening on {} would send secrets and data over the network unencrypted. Listen "
+        "on 127.0.0.1 behind a TLS proxy, or accept that with plain_http = true under "
+        "[server]",
+        serving.listen.text());
+  }
+  hub->start();
+  server->start([&router](api::Exchange& exchange) { router.handle(exchange); });
+  inform("serving on http://{} with data in {}", server->address().text(), folder);
+
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
+    warn("SIGHUP is ignored; restart the hub to change its configuration");
+  }
+  inform("shutting down");
+  server.reset();
+  return hub->stop().with_context("the last checkpoint failed; nothing acknowledged is lost");
+}
+
+}  // namespace weir::cli

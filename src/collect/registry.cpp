@@ -1,0 +1,15 @@
+#include "collect/modbus/modbus_source.h"
+#include "collect/simulator/simulator_source.h"
+#include "collect/source.h"
+
+namespace weir::collect {
+
+const std::vector<SourceKind>& source_kinds() {
+  static const std::vector<SourceKind> kinds{
+      modbus_source_kind(),
+      simulator_source_kind(),
+  };
+  return kinds;
+}
+
+}  // namespace weir::collect

@@ -1,0 +1,4 @@
+weir_library(hub
+  PUBLIC weir_access weir_feed weir_collect weir_push
+  PRIVATE tomlplusplus::tomlplusplus
+  TEST weir_base_testing)

@@ -1,0 +1,142 @@
+#include "hub/config_schema.h"
+
+#include <array>
+
+#include "base/text.h"
+#include "collect/source_runner.h"
+#include "push/job_plan.h"
+
+namespace weir::hub {
+namespace {
+
+using Kind = Setting::Kind;
+
+constexpr std::string_view kIntroduction = R"(# Configuration
+
+`weir serve --config FILE` reads a TOML file, and `weir check --config FILE` validates one. Every
+table is optional. Weir never rewrites the file; a change takes effect at the next start.
+
+- A duration is text such as `"250ms"`, `"10s"`, `"5m"`, `"24h"`, `"7d"` or `"1h30m"`.
+- A size is text such as `"500MB"` or `"10GiB"`.
+- `${NAME}` in any text is replaced by that environment variable. `$${` gives `${`.
+
+`weir settings` prints this page from the program's own declarations.
+)";
+
+std::string describe_kind(const Setting& setting) {
+  if (!setting.choices.empty()) return "`" + join(setting.choices, "`, `") + "`";
+  if (setting.kind == Kind::kInteger) return fmt::format("{} to {}", setting.least, setting.most);
+  constexpr std::array kNames{"text",          "Boolean",        "", "number", "duration", "size",
+                              "list of texts", "list of numbers"};
+  return kNames.at(static_cast<std::size_t>(setting.kind));
+}
+
+std::string table_of(const SettingList& settings) {
+  if (settings.empty()) return "";
+  std::string table = "\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+  for (const Setting& setting : settings) {
+    const std::string preset = setting.required ? "required"
+                               : setting.preset ? fmt::format("`{}`", *setting.preset)
+                                                : "";
+    table += fmt::format("| `{}` | {} | {} | {} |\n", setting.name, describe_kind(setting), preset,
+                         setting.help);
+  }
+  return table;
+}
+
+}  // namespace
+
+const SettingList& server_settings() {
+  static const SettingList settings{
+      {.name = "listen",
+       .preset = "127.0.0.1:5590",
+       .help = "Where HTTP is served. `--listen` overrides it."},
+      {.name = "data",
+       .help = "The data folder, relative to this file. `--data` overrides it. Without either, "
+               "`weir-data` in the current folder."},
+      {.name = "anonymous",
+       .preset = "off",
+       .help = "`loopback` lets programs on this machine, but not web pages, read and write tenant "
+               "`default` without a token.",
+       .choices = {"off", "loopback"}},
+      {"plain_http", Kind::kBoolean, "false",
+       "Allows listening beyond loopback, where secrets and data then cross the network "
+       "unencrypted."},
+  };
+  return settings;
+}
+
+const SettingList& store_settings() {
+  static const SettingList settings{
+      {"min_free", Kind::kSize, "64MB",
+       "Below this much free disk, events are refused. The status warns at eight times this."},
+  };
+  return settings;
+}
+
+const SettingList& feed_settings() {
+  static const SettingList settings{
+      {"retention",
+       Kind::kDuration,
+       "24h",
+       "How long changes are kept for signups, and so how long a bookmark lasts.",
+       false,
+       {},
+       1'000},
+      {"max_size", Kind::kSize, "10GB",
+       "Past this much log in a namespace, older changes go early. The newest hour never does."},
+      {"signup_idle",
+       Kind::kDuration,
+       "24h",
+       "A signup that is not used for this long expires.",
+       false,
+       {},
+       1'000},
+  };
+  return settings;
+}
+
+const SettingList& placement_settings() {
+  static const SettingList settings{
+      {.name = "name",
+       .help = "Unique among its kind. A job's progress is kept under it.",
+       .required = true},
+      {.name = "tenant", .preset = kDefaultTenant, .help = "Created if it is missing."},
+      {.name = "namespace", .preset = kDefaultNamespace, .help = "Created if it is missing."},
+  };
+  return settings;
+}
+
+SettingList joined(std::initializer_list<SettingList> lists) {
+  SettingList all;
+  for (const SettingList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+std::string reference_page() {
+  std::string page(kIntroduction);
+  const auto section = [&](std::string_view heading, const SettingList& settings) {
+    page += fmt::format("\n## `{}`\n{}", heading, table_of(settings));
+  };
+  const auto variant = [&](const auto& kind) {
+    page += fmt::format("\n### `type = \"{}\"`\n\n{}\n{}", kind.name, kind.help,
+                        table_of(kind.settings));
+  };
+  section("[server]", server_settings());
+  section("[store]", store_settings());
+  section("[feed]", feed_settings());
+  section("[[source]]", joined({placement_settings(),
+                                {type_setting(collect::source_kinds())},
+                                collect::common_source_settings()}));
+  for (const collect::SourceKind& kind : collect::source_kinds()) {
+    variant(kind);
+    page += "\nEach `[[source.tag]]`:\n" +
+            table_of(joined({collect::common_tag_settings(), kind.tag_settings}));
+  }
+  section("[[job]]", joined({placement_settings(), push::job_settings()}));
+  section("[job.destination]", {type_setting(push::destination_kinds())});
+  for (const push::DestinationKind& kind : push::destination_kinds()) variant(kind);
+  return page;
+}
+
+}  // namespace weir::hub

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "access/clients.h"
+#include "feed/signups.h"
+#include "hub/config.h"
+#include "push/job.h"
+
+namespace weir::hub {
+
+struct HubStatus {
+  std::vector<collect::SourceStatus> sources;
+  std::vector<push::JobStatus> jobs;
+  store::StoreStatus store;
+};
+
+// The running parts of one hub, started and stopped in the right order. Safe from any thread.
+class Hub {
+ public:
+  // Recovers the data folder, and fixes each job's place in its log.
+  static Result<std::unique_ptr<Hub>> open(FileSystem& files, const Clock& clock, Config config);
+  // Starts the upkeep, the jobs and the sources.
+  void start();
+  // Call it once nothing else uses the hub.
+  Status stop();
+  ~Hub() { static_cast<void>(stop()); }
+
+  const Clock& clock() const { return clock_; }
+  store::Store& store() { return *store_; }
+  const access::Clients& clients() const { return clients_; }
+  feed::Signups& signups() { return signups_; }
+
+  // Leaves out what works in tenants that `principal` cannot read.
+  HubStatus status(const Principal& principal);
+
+ private:
+  Hub(std::unique_ptr<store::Store> store, const Clock& clock, Ticks signup_idle);
+  Result<store::Namespace*> ensure_namespace(const store::NamespaceName& name);
+
+  const Clock& clock_;
+  const std::unique_ptr<store::Store> store_;
+  access::Clients clients_;
+  feed::Signups signups_;
+  std::vector<std::unique_ptr<push::Job>> jobs_;
+  std::vector<std::unique_ptr<collect::SourceRunner>> sources_;
+};
+
+}  // namespace weir::hub
