@@ -1,4 +1,4 @@
 weir_library(base
-  PUBLIC fmt::fmt spdlog::spdlog Threads::Threads Boost::headers
-  PRIVATE FastFloat::fast_float OpenSSL::Crypto simdjson::simdjson
+  PUBLIC Boost::headers FastFloat::fast_float fmt::fmt Threads::Threads
+  PRIVATE OpenSSL::Crypto simdjson::simdjson spdlog::spdlog
           PkgConfig::deflate PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::zstd)

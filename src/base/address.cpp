@@ -1,5 +1,6 @@
 #include "base/address.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace weir {

@@ -21,7 +21,17 @@ constexpr std::int64_t unzigzag(std::uint64_t value) {
   return static_cast<std::int64_t>((value >> 1) ^ (0 - (value & 1)));
 }
 
+// `out` has room for kMaxVarintBytes.
 inline char* put_varint(char* out, std::uint64_t value) {
+  if (value < (std::uint64_t{1} << 28)) {
+    // Without a branch on the length, which in a column of noise cannot be predicted.
+    const unsigned extra = (value >= 1 << 7) + (value >= 1 << 14) + (value >= 1 << 21);
+    const auto word = static_cast<std::uint32_t>(
+        (value & 0x7F) | (value << 1 & 0x7F00) | (value << 2 & 0x7F'0000) |
+        (value << 3 & 0x7F00'0000) | (0x80'8080 >> (24 - 8 * extra)));
+    std::memcpy(out, &word, sizeof word);
+    return out + extra + 1;
+  }
   for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
   *out++ = static_cast<char>(value);
   return out;

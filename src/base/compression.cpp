@@ -14,8 +14,9 @@ namespace {
 
 // Below this, Zstandard's own header eats the gain.
 constexpr std::size_t kSmallestWorthCompressing = 128;
-// The column codecs have removed the structure; higher levels cost time and gain under 1%.
-constexpr int kZstdLevel = 1;
+// The column codecs have removed the structure that higher levels would spend their time on.
+constexpr int kCompactLevel = 1;
+constexpr int kQuickLevel = -4;
 
 // Contexts are large and slow to make, and most threads need one only briefly.
 template <typename Context, Context* (*Create)(), std::size_t (*Destroy)(Context*)>
@@ -42,7 +43,7 @@ class Borrowed {
 
 }  // namespace
 
-void compress(std::string_view bytes, Buffer& out) {
+void compress(std::string_view bytes, Buffer& out, Effort effort) {
   if (bytes.size() < kSmallestWorthCompressing) {
     put_varint(out, 0);
     out.append(bytes);
@@ -53,7 +54,8 @@ void compress(std::string_view bytes, Buffer& out) {
   const std::size_t bound = ZSTD_compressBound(bytes.size());
   char* room = out.room(bound);
   const std::size_t size =
-      ZSTD_compressCCtx(context.get(), room, bound, bytes.data(), bytes.size(), kZstdLevel);
+      ZSTD_compressCCtx(context.get(), room, bound, bytes.data(), bytes.size(),
+                        effort == Effort::kQuick ? kQuickLevel : kCompactLevel);
   WEIR_CHECK(!ZSTD_isError(size));
   out.extend_to(room + size);
 }

@@ -10,7 +10,11 @@ namespace weir {
 
 // Stored data: a varint of the original size and a Zstandard frame, or a zero and the bytes as
 // they are when they are too few to gain.
-void compress(std::string_view bytes, Buffer& out);
+enum class Effort {
+  kQuick,  // Finds repeats only, for data that is kept a day.
+  kCompact,
+};
+void compress(std::string_view bytes, Buffer& out, Effort effort = Effort::kCompact);
 Status decompress(std::string_view packed, Buffer& out);
 
 enum class Deflated { kGzip, kZlib };

@@ -1,11 +1,8 @@
 #include "base/text.h"
 
-#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 #include <utf8proc.h>
-
-#include <cmath>
 
 namespace weir {
 namespace {
@@ -115,16 +112,5 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::string join(std::span<const std::string_view> parts, std::string_view separator) {
   return fmt::to_string(fmt::join(parts, separator));
 }
-
-template <typename Float>
-std::optional<Float> parse_float(std::string_view text) {
-  Float value{};
-  const char* end = text.data() + text.size();
-  const auto [stop, failure] = fast_float::from_chars(std::to_address(text.begin()), end, value);
-  if (failure != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-template std::optional<float> parse_float(std::string_view);
-template std::optional<double> parse_float(std::string_view);
 
 }  // namespace weir

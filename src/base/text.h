@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,17 +40,5 @@ std::string quote(std::string_view input);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string_view> parts, std::string_view separator);
-
-// The whole of `text` as a number in range, or nothing.
-template <typename Integer>
-std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
-  Integer value{};
-  const char* end = text.data() + text.size();
-  const auto [stop, failure] = std::from_chars(std::to_address(text.begin()), end, value, base);
-  return failure == std::errc() && stop == end ? std::optional(value) : std::nullopt;
-}
-// As above, for float and double. Infinity and NaN are out of range.
-template <typename Float>
-std::optional<Float> parse_float(std::string_view text);
 
 }  // namespace weir

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace weir {

@@ -39,11 +39,11 @@ void Batch::append(const Batch& other) {
     block_and_shift.emplace_back(block, blocks[block].size());
     blocks[block].append(rows);
   }
-  for (Change change : other.changes) {
+  changes.insert(changes.end(), other.changes.begin(), other.changes.end());
+  for (Change& change : std::span(changes).last(other.changes.size())) {
     const auto [block, shift] = block_and_shift[change.block];
-    change.block = block & 0xFFFFFF;
+    change.block = block;
     change.first += shift;
-    changes.push_back(change);
   }
 }
 

@@ -50,8 +50,13 @@ struct Batch {
   // Records that the last `count` rows of `block` are a change; nothing if there are none.
   void add(StreamNumber stream, Operation operation, std::uint32_t block, std::size_t count) {
     if (count == 0) return;
-    changes.push_back({stream, static_cast<std::uint32_t>(blocks[block].size() - count),
-                       static_cast<std::uint32_t>(count), block & 0xFFFFFF, operation});
+    // Member by member: copying a whole Change just after building it stalls the processor.
+    Change& change = changes.emplace_back();
+    change.stream = stream;
+    change.first = static_cast<std::uint32_t>(blocks[block].size() - count);
+    change.count = static_cast<std::uint32_t>(count);
+    change.block = block;
+    change.operation = operation;
   }
   void add_window_removal(StreamNumber stream, const Shape& key_shape, const KeyRange& window);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace weir {

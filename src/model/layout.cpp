@@ -65,23 +65,6 @@ Field make_field(const std::string& id, const TypePtr& type, Shape& shape, int k
 
 }  // namespace
 
-ScalarView Field::get(const Rows& rows, std::size_t row) const {
-  const Column& values = rows.columns[column];
-  if (values.is_text()) return {.text = values.text(row)};
-  return {values.words[row], offset_column == kNone ? 0 : rows.columns[offset_column].words[row]};
-}
-
-void Field::set_last(Rows& rows, ScalarView value) const {
-  Column& values = rows.columns[column];
-  if (values.is_text()) {
-    values.set_last_text(value.text);
-  } else {
-    values.words.back() = value.word;
-  }
-  if (offset_column != kNone) rows.columns[offset_column].words.back() = value.offset_minutes;
-  if (presence_column != kNone) rows.columns[presence_column].words.back() = 1;
-}
-
 Layout::Layout(const Type& type) {
   const std::vector<const Property*> keys = key_properties(type);
   WEIR_CHECK(!keys.empty());

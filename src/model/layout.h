@@ -45,8 +45,21 @@ struct Field {
     return presence_column != kNone && rows.columns[presence_column].words[row] == 0;
   }
   // These two are not for keys.
-  ScalarView get(const Rows& rows, std::size_t row) const;
-  void set_last(Rows& rows, ScalarView value) const;
+  ScalarView get(const Rows& rows, std::size_t row) const {
+    const Column& values = rows.columns[column];
+    if (values.is_text()) return {.text = values.text(row)};
+    return {values.words[row], offset_column == kNone ? 0 : rows.columns[offset_column].words[row]};
+  }
+  void set_last(Rows& rows, ScalarView value) const {
+    Column& values = rows.columns[column];
+    if (values.is_text()) {
+      values.set_last_text(value.text);
+    } else {
+      values.words.back() = value.word;
+    }
+    if (offset_column != kNone) rows.columns[offset_column].words.back() = value.offset_minutes;
+    if (presence_column != kNone) rows.columns[presence_column].words.back() = 1;
+  }
 };
 
 // A collection's element, as a one-field row of its own.

@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "model/decimal.h"

@@ -1,6 +1,7 @@
 #include "store/checkpoints.h"
 
 #include "base/limits.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "store/history/segment_builder.h"
 #include "store/mirrored_file.h"

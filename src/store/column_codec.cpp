@@ -42,7 +42,7 @@ std::int64_t common_factor(std::span<const std::int64_t> steps) {
 }
 
 Residual smallest_residual(std::span<const std::int64_t> steps) {
-  constexpr std::size_t kSample = 256;
+  constexpr std::size_t kSample = 32;
   const auto bits = [](std::int64_t value) { return std::bit_width(zigzag(value)); };
   std::uint64_t from_first = 0;
   std::uint64_t step_bits = 0;
@@ -58,6 +58,18 @@ Residual smallest_residual(std::span<const std::int64_t> steps) {
   }
   if (step_bits <= std::min(from_first, step_change)) return Residual::kStep;
   return from_first <= step_change ? Residual::kFromFirst : Residual::kStepChange;
+}
+
+void put_residuals(std::span<const std::int64_t> residuals, Buffer& body) {
+  char* out = body.room(residuals.size() * kMaxVarintBytes);
+  std::uint64_t all_bits = 0;
+  for (const std::int64_t residual : residuals) all_bits |= zigzag(residual);
+  if (all_bits < 0x80) {  // The same bytes, in a loop that the compiler vectorises.
+    for (const std::int64_t residual : residuals) *out++ = static_cast<char>(zigzag(residual));
+  } else {
+    for (const std::int64_t residual : residuals) out = put_varint(out, zigzag(residual));
+  }
+  body.extend_to(out);
 }
 
 void decode_integers(ByteReader& head, ByteReader& body, std::span<std::int64_t> values) {
@@ -169,35 +181,34 @@ void ColumnEncoder::encode_integers(std::span<const std::int64_t> values, Buffer
                                     Buffer& body) {
   put_signed(head, values[0]);
   if (values.size() == 1) return;
-  steps_.resize(values.size() - 1);
-  std::int64_t unevenness = 0;
-  for (std::size_t i = 0; i < steps_.size(); ++i) {
-    steps_[i] = minus(values[i + 1], values[i]);
-    unevenness |= steps_[i] ^ minus(values[1], values[0]);
-  }
-  if (unevenness == 0) {
+  const std::int64_t first_step = minus(values[1], values[0]);
+  const auto is_uneven = [&](std::int64_t a, std::int64_t b) { return minus(b, a) != first_step; };
+  if (std::ranges::adjacent_find(values, is_uneven) == values.end()) {
     head.append(static_cast<char>(Residual::kNothing));
-    put_signed(head, steps_[0]);
+    put_signed(head, first_step);
     return;
   }
 
+  steps_.resize(values.size() - 1);
+  std::transform(values.begin() + 1, values.end(), values.begin(), steps_.begin(),
+                 [](auto a, auto b) { return minus(a, b); });
   const std::int64_t factor = common_factor(steps_);
   if (factor > 1) {
-    for (std::int64_t& step : steps_) step /= factor;
+    // Dividing is slow, and the commonest step is the factor itself.
+    for (std::int64_t& step : steps_) step = step == factor ? 1 : step / factor;
   }
   const Residual residual = smallest_residual(steps_);
   head.append(static_cast<char>(residual));
   put_signed(head, factor);
 
-  char* out = body.room(steps_.size() * kMaxVarintBytes);
-  std::int64_t carried = 0;
-  for (const std::int64_t step : steps_) {
-    const std::int64_t stored = plus(step, carried);
-    if (residual == Residual::kFromFirst) carried = stored;
-    if (residual == Residual::kStepChange) carried = minus(0, step);
-    out = put_varint(out, zigzag(stored));
+  if (residual == Residual::kFromFirst) {
+    std::partial_sum(steps_.begin(), steps_.end(), steps_.begin(),
+                     [](auto a, auto b) { return plus(a, b); });
+  } else if (residual == Residual::kStepChange) {
+    std::adjacent_difference(steps_.begin(), steps_.end(), steps_.begin(),
+                             [](auto a, auto b) { return minus(a, b); });
   }
-  body.extend_to(out);
+  put_residuals(steps_, body);
 }
 
 template <typename Float>

@@ -35,8 +35,12 @@ bool read_changes(const Rows& rows, Batch& batch) {
         field(kOperation) > static_cast<std::uint32_t>(Operation::kRemoveWindow)) {
       return false;
     }
-    batch.changes[i] = {StreamNumber{field(kStream)}, rows_used[block], field(kCount),
-                        block & 0xFFFFFF, static_cast<Operation>(field(kOperation))};
+    Change& change = batch.changes[i];
+    change.stream = StreamNumber{field(kStream)};
+    change.first = rows_used[block];
+    change.count = field(kCount);
+    change.block = block;
+    change.operation = static_cast<Operation>(field(kOperation));
     rows_used[block] += field(kCount);
   }
   return true;
@@ -67,7 +71,7 @@ Buffer encode_commit(const Commit& commit) {
   put_varint(payload, span.highest);
   put_varint(payload, head.size());
   head.append(body.view());
-  compress(head.view(), payload);
+  compress(head.view(), payload, Effort::kQuick);
   return payload;
 }
 

@@ -15,9 +15,10 @@ constexpr Ticks kLongestUnflushed = std::chrono::minutes(10);
 }  // namespace
 
 struct Namespace::Parts {
-  Parts(const Environment& environment, const std::string& folder, const SegmentSizes& sizes)
+  Parts(const Environment& environment, const std::string& folder, const NamespaceOptions& options)
       : environment(environment),
-        checkpoints(environment, folder + "/history", sizes, catalog, history),
+        history(options.memtable_bytes),
+        checkpoints(environment, folder + "/history", options.segment_sizes, catalog, history),
         flushed_at(environment.clock.now()) {}
 
   const Environment environment;
@@ -41,7 +42,7 @@ Namespace::~Namespace() = default;
 Result<std::unique_ptr<Namespace>> Namespace::open(const Environment& environment,
                                                    const std::string& folder, NamespaceName name,
                                                    NamespaceOptions options) {
-  auto parts = std::make_unique<Parts>(environment, folder, options.segment_sizes);
+  auto parts = std::make_unique<Parts>(environment, folder, options);
   std::unique_ptr<Namespace> opened(
       new Namespace(std::move(name), std::move(options), std::move(parts)));
   WEIR_TRY(opened->recover(folder));

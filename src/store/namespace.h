@@ -27,7 +27,7 @@ struct NamespaceName {
 struct NamespaceOptions {
   Retention retention;
   // A memtable is flushed at this size. Two can exist, which bounds memory and replay time.
-  std::size_t memtable_bytes = 32 * limits::kMiB;
+  std::size_t memtable_bytes = 24 * limits::kMiB;
   std::uint64_t log_file_bytes = 32 * limits::kMiB;
   SegmentSizes segment_sizes;
   // Asked before each write of events; a failure refuses the write.

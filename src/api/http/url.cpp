@@ -1,5 +1,6 @@
 #include "api/http/url.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace weir::api {

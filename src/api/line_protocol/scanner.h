@@ -44,13 +44,15 @@ class Scanner {
  private:
   char peek() const { return next_ == end_ ? '\n' : *next_; }
   void skip_blanks();
-  // Up to the first unescaped character of one of the classes in `stops`.
-  std::string_view take_until(std::uint8_t stops, Point& point);
+  // Up to the first unescaped character of the classes in `stops`. One of `specials` makes the
+  // point no longer plain.
+  std::string_view take_until(std::uint8_t stops, std::uint8_t specials, Point& point);
 
   Status read_series(Point& point);
   Status sort_tags(Point& point);
   Status read_value(FieldValue& field);
   Status read_string(FieldValue& field);
+  Status read_timestamp(Point& point);
 
   const char* begin_;
   const char* line_ = nullptr;
@@ -58,6 +60,9 @@ class Scanner {
   const char* end_;
   std::vector<std::pair<std::string_view, std::string_view>> tags_;
   std::string sorted_series_;
+  // The latest timestamp, as written up to its newline. The lines of one scan repeat it.
+  std::string_view timestamp_text_;
+  std::int64_t timestamp_ = 0;
 };
 
 // Removes the backslash before each character in `escapable`.

@@ -26,7 +26,7 @@ void append_name(Buffer& id, std::string_view name, bool is_field) {
 
 void compose_id(const Point& point, const FieldValue& field, Buffer& id) {
   id.clear();
-  if (point.is_plain && std::ranges::find(field.name, '.') == field.name.end()) {
+  if (point.is_plain) {
     id.append(point.series);
     id.append('.');
     id.append(field.name);

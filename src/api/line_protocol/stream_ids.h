@@ -12,6 +12,12 @@ namespace weir::api::line_protocol {
 // percent-encoded, and so are a field's dots. It may be too long to be an id.
 void compose_id(const Point& point, const FieldValue& field, Buffer& id);
 
+// A quick way to confirm a guess. It may say no to the right id, but never yes to a wrong one.
+inline bool is_plainly_id_of(std::string_view id, const Point& point, const FieldValue& field) {
+  return point.is_plain && id.size() == point.series.size() + 1 + field.name.size() &&
+         id.starts_with(point.series) && id[point.series.size()] == '.' && id.ends_with(field.name);
+}
+
 // For an id that is too long, or that differs from another only in letter case. The suffix starts
 // with a percent sign that encodes nothing, so no composed id looks like it.
 std::string with_hash_suffix(std::string_view id);

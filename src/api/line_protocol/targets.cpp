@@ -24,15 +24,22 @@ const store::TypeHandle& type_for_new_stream(TypeCode value_type) {
 
 }  // namespace
 
-Target Targets::find(const store::Catalog& catalog, std::string_view id, TypeCode value_type) {
+Target Targets::find(const store::Catalog& catalog, const Point& point, const FieldValue& field) {
   // Senders mostly repeat their streams in the order in which those were created, so the next
   // one can be confirmed without hashing.
   const store::StreamHandle& expected = catalog.stream(expected_);
-  const bool is_expected = expected && expected->id() == id && expected->deleted_at == 0;
-  const Known known =
-      is_expected ? Known{expected_, id, &expected->type} : find_or_add(catalog, id, value_type);
+  Known known{expected_};
+  if (expected && expected->deleted_at == 0 && is_plainly_id_of(expected->id(), point, field)) {
+    known.type = &expected->type;
+  } else {
+    compose_id(point, field, id_);
+    known = find_or_add(catalog, id_.view(), field.type);
+  }
   expected_ = StreamNumber{index_of(known.stream) + 1};
-  return {known.stream, sink_for(*known.type)};
+  for (const Sink& sink : sinks_) {
+    if (sink.type == *known.type) return {known.stream, &sink};
+  }
+  return {known.stream, add_sink(*known.type)};
 }
 
 Targets::Known Targets::look_up(const store::Catalog& catalog, std::string_view id) const {
@@ -64,10 +71,7 @@ Targets::Known Targets::find_or_add(const store::Catalog& catalog, std::string_v
   return {StreamNumber{store::WriteRequest::kFirstNewStream + index}, "", &type};
 }
 
-const Sink* Targets::sink_for(const store::TypeHandle& type) {
-  for (const Sink& sink : sinks_) {
-    if (sink.type == type) return &sink;
-  }
+const Sink* Targets::add_sink(const store::TypeHandle& type) {
   const Layout& layout = *type->layout;
   const Field* value = layout.find("Value");
   const bool is_writable = layout.key().is_time() && value != nullptr && !value->is_key() &&

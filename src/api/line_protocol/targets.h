@@ -21,13 +21,13 @@ struct Target {
   const Sink* sink;  // Valid until the next lookup.
 };
 
-// Finds the stream for each id of one request, and adds those that do not exist to the request.
+// Finds the stream for each field of one request, and adds those that do not exist to the request.
 class Targets {
  public:
   explicit Targets(store::WriteRequest& request) : request_(request) {}
 
-  // A new stream gets the type of `value_type`.
-  Target find(const store::Catalog& catalog, std::string_view id, TypeCode value_type);
+  // A new stream gets the type of the field's value.
+  Target find(const store::Catalog& catalog, const Point& point, const FieldValue& field);
 
  private:
   // A stream that exists or that the request creates; `type` is null if there is none.
@@ -39,10 +39,11 @@ class Targets {
 
   Known look_up(const store::Catalog& catalog, std::string_view id) const;
   Known find_or_add(const store::Catalog& catalog, std::string_view id, TypeCode value_type);
-  const Sink* sink_for(const store::TypeHandle& type);
+  const Sink* add_sink(const store::TypeHandle& type);
 
   store::WriteRequest& request_;
   StreamNumber expected_{};
+  Buffer id_;
   std::vector<Sink> sinks_;
   // By folded id: the index among the request's new streams, and the type.
   boost::unordered_flat_map<std::string, std::pair<std::uint32_t, const store::TypeHandle*>,

@@ -14,6 +14,7 @@ using std::chrono::nanoseconds;
 
 // A long request lets go of the catalog this often, so that it holds up no other write.
 constexpr int kPointsPerView = 4096;
+constexpr std::size_t kTypicalLineBytes = 48;
 
 struct Instant {
   std::int64_t ticks = 0;
@@ -56,6 +57,7 @@ class Translator {
 
   Result<store::WriteRequest> run(const store::Namespace& space, const Principal& principal) {
     WEIR_TRY(check_encoding());
+    request_.batch.changes.reserve(text_.size() / kTypicalLineBytes);
     while (scanner_.find_point()) {
       const store::CatalogView catalog = WEIR_TRY(space.catalog(principal));
       int points = 0;
@@ -65,7 +67,7 @@ class Translator {
       } while (++points < kPointsPerView && scanner_.find_point());
       WEIR_TRY(check_batch_size(request_.batch.bytes()));
     }
-    if (has_fine_times_) WEIR_TRY(check_collisions());
+    if (!nanoseconds_past_.empty()) WEIR_TRY(check_collisions());
     request_.batch.group_by_stream();
     return std::move(request_);
   }
@@ -80,29 +82,39 @@ class Translator {
 
   Status add_point(const store::Catalog& catalog) {
     WEIR_TRY(scanner_.read_point(point_));
-    const auto instant = point_.timestamp ? to_instant(*point_.timestamp, precision_) : now_;
+    if (point_.timestamp != timestamp_) WEIR_TRY(set_instant(point_.timestamp));
+
+    for (const FieldValue& field : point_.fields) {
+      const Target target = targets_.find(catalog, point_, field);
+      Rows& rows = request_.batch.blocks[target.sink->block];
+      rows.add_row();
+      rows.columns[0].words.back() = instant_.ticks;
+      const Status status = set_value(*target.sink, field, rows);
+      if (!status.ok()) {
+        Buffer id;
+        compose_id(point_, field, id);
+        return status.with_context(fmt::format("the field {} does not fit stream {}",
+                                               quote(field.name), quote(id.view())));
+      }
+      request_.batch.add(target.stream, Operation::kUpdate, target.sink->block, 1);
+      if (instant_.nanoseconds_past != 0) {
+        nanoseconds_past_.resize(request_.batch.changes.size());
+        nanoseconds_past_.back() = instant_.nanoseconds_past;
+      }
+    }
+    return {};
+  }
+
+  Status set_instant(std::optional<std::int64_t> timestamp) {
+    const auto instant = timestamp ? to_instant(*timestamp, precision_) : now_;
     if (!instant) {
       return invalid(
           "the timestamp {} is outside the years 1 to 9999; check the precision parameter",
-          *point_.timestamp);
+          *timestamp);
     }
-    has_fine_times_ |= instant->nanoseconds_past != 0;
+    timestamp_ = timestamp;
+    instant_ = *instant;
 
-    for (const FieldValue& field : point_.fields) {
-      compose_id(point_, field, id_);
-      const Target target = targets_.find(catalog, id_.view(), field.type);
-      Rows& rows = request_.batch.blocks[target.sink->block];
-      rows.add_row();
-      rows.columns[0].words.back() = instant->ticks;
-      const Status status = set_value(*target.sink, field, rows);
-      if (!status.ok()) {
-        return status.with_context(fmt::format("the field {} does not fit stream {}",
-                                               quote(field.name), quote(id_.view())));
-      }
-      request_.batch.add(target.stream, Operation::kUpdate, target.sink->block, 1);
-      nanoseconds_past_.push_back(instant->nanoseconds_past);
-      offsets_.push_back(static_cast<std::uint32_t>(scanner_.offset()));
-    }
     return {};
   }
 
@@ -124,16 +136,27 @@ class Translator {
     return {};
   }
 
-  Status check_collisions() const {
+  Status check_collisions() {
     const Batch& batch = request_.batch;
+    nanoseconds_past_.resize(batch.changes.size());
     const auto collision = find_tick_collision(nanoseconds_past_, [&](std::size_t index) {
       const Change& change = batch.changes[index];
       return std::pair(change.stream, batch.rows_of(change).columns[0].words[change.first]);
     });
     if (!collision) return {};
-    return at_line(
-        invalid("it and line {} {}", line_at(offsets_[collision->first]), kTickCollisionMessage),
-        offsets_[collision->second]);
+    return at_line(invalid("it and line {} {}", line_at(offset_of_field(collision->first)),
+                           kTickCollisionMessage),
+                   offset_of_field(collision->second));
+  }
+
+  // Where the line starts that holds the request's field with this index.
+  std::size_t offset_of_field(std::size_t index) const {
+    Scanner scanner(text_);
+    Point point;
+    for (std::size_t fields = 0; fields <= index; fields += point.fields.size()) {
+      WEIR_CHECK(scanner.find_point() && scanner.read_point(point).ok());
+    }
+    return scanner.offset();
   }
 
   std::size_t line_at(std::size_t offset) const {
@@ -152,13 +175,14 @@ class Translator {
   store::WriteRequest request_;
   Targets targets_{request_};
 
-  // One of each for every change, which until they are grouped is one for every field.
+  // By change, of which there is one for every field until they are grouped. It stays empty while
+  // every time is on a tick.
   std::vector<std::uint8_t> nanoseconds_past_;
-  std::vector<std::uint32_t> offsets_;
-  bool has_fine_times_ = false;
 
+  std::optional<std::int64_t> timestamp_;
+  Instant instant_ = now_;  // That of `timestamp_`.
   Point point_;
-  Buffer id_;
+
   Scalar scratch_;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace weir::collect::modbus {

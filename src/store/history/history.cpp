@@ -36,7 +36,7 @@ History::Frozen History::freeze() {
 }
 
 void History::finish_flush(Segments segments, bool keep_memory) {
-  Memtable released;  // Freed after the lock is.
+  Memtable released(memtable_bytes_);  // Freed after the lock is.
   const std::lock_guard lock(mutex_);
   segments_ = std::make_shared<const Segments>(std::move(segments));
   frozen_at_.reset();

@@ -15,6 +15,8 @@ namespace weir::store {
 // being flushed, and the segments. Safe to call from any thread.
 class History {
  public:
+  explicit History(std::size_t memtable_bytes) : memtable_bytes_(memtable_bytes) {}
+
   // `position` is what the segments hold, and `stored_streams` is above all their streams.
   void restore(Segments segments, const Position& position, std::uint32_t stored_streams);
 
@@ -40,9 +42,10 @@ class History {
  private:
   friend class HistoryReader;
 
+  const std::size_t memtable_bytes_;
   mutable SharedMutex mutex_;
-  Memtable active_;
-  Memtable other_;  // Frozen, or empty.
+  Memtable active_{memtable_bytes_};
+  Memtable other_{memtable_bytes_};  // Frozen, or empty.
   std::optional<Position> frozen_at_;
   std::shared_ptr<const Segments> segments_;
   mutable LastEvents last_events_;

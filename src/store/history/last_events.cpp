@@ -14,14 +14,21 @@ KeyView LastEvents::key_of(const Slot& slot, const Rows& like) {
 void LastEvents::pack(Slot& slot, const Rows& rows, std::size_t row) {
   slot.state = State::kKnown;
   slot.key_word = rows.key(row).word;
-  slot.packed.clear();
+  // Mostly the same size as before, so nothing is allocated or called.
+  std::size_t size = 0;
+  const auto append = [&](const void* bytes, std::size_t count) {
+    if (slot.packed.size() < size + count) slot.packed.resize(size + count);
+    std::memcpy(slot.packed.data() + size, bytes, count);
+    size += count;
+  };
   for (const Column& column : rows.columns) {
     if (column.is_text()) {
-      char size[kMaxVarintBytes];
-      slot.packed.append(size, put_varint(size, column.text(row).size()));
-      slot.packed += column.text(row);
+      const std::string_view text = column.text(row);
+      char length[kMaxVarintBytes];
+      append(length, put_varint(length, text.size()) - length);
+      append(text.data(), text.size());
     } else if (&column != rows.columns.data()) {
-      slot.packed.append(reinterpret_cast<const char*>(&column.words[row]), sizeof(std::int64_t));
+      append(&column.words[row], sizeof(std::int64_t));
     }
   }
 }

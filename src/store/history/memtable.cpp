@@ -5,6 +5,12 @@
 namespace weir::store {
 namespace {
 
+template <typename Item>
+void prefetch_ahead(const std::vector<Item>& items, std::size_t index) {
+  constexpr std::size_t kAheadBytes = 128;
+  __builtin_prefetch(&items[std::min(index + kAheadBytes / sizeof(Item), items.size() - 1)]);
+}
+
 // `picked` is in the order written. Leaves it in key order, with the last write of each key.
 template <typename KeyOf>
 void sort_keeping_last(std::vector<std::uint32_t>& picked, KeyOf key_of) {
@@ -25,6 +31,23 @@ void Memtable::add(const Batch& batch) {
     previous_.push_back(newest_[stream]);
     newest_[stream] = static_cast<Link>(previous_.size());
   }
+  if (!is_reserved_ && bytes() > full_bytes_ / 32) reserve_full_size();
+}
+
+// In the proportions seen so far. Growing step by step would touch twice the memory, while
+// reserved memory costs nothing until it is used.
+void Memtable::reserve_full_size() {
+  const std::size_t factor = 2 * full_bytes_ / bytes();
+  const auto reserve = [&](auto& items) { items.reserve(items.size() * factor); };
+  reserve(previous_);
+  reserve(changes_.changes);
+  for (Rows& rows : changes_.blocks) {
+    for (Column& column : rows.columns) {
+      reserve(column.words);
+      reserve(column.bytes);
+    }
+  }
+  is_reserved_ = true;
 }
 
 void Memtable::clear() {
@@ -48,6 +71,14 @@ void Memtable::resolve(StreamNumber stream, const KeyRange& range, Rows& rows, E
        link = previous_[link - 1]) {
     const Change& change = changes_.changes[link - 1];
     const Rows& block = changes_.rows_of(change);
+    // The streams that are read next mostly lie just after this one in each batch. Once in
+    // each cache line is enough.
+    if (link % 4 == 0) {
+      prefetch_ahead(changes_.changes, link);
+      prefetch_ahead(previous_, link);
+    } else if (link % 8 == 1) {
+      for (const Column& column : block.columns) prefetch_ahead(column.words, change.first);
+    }
     if (change.operation == Operation::kRemoveWindow) {
       erased.add(block.key(change.first), block.key(change.first + 1));
       continue;

@@ -12,6 +12,9 @@ namespace weir::store {
 // flush. Its owner does the locking.
 class Memtable {
  public:
+  // It is expected to be flushed at about `full_bytes`.
+  explicit Memtable(std::size_t full_bytes) : full_bytes_(full_bytes) {}
+
   void add(const Batch& batch);
   // Keeps the memory.
   void clear();
@@ -29,6 +32,10 @@ class Memtable {
   // The index of a change plus one, or zero for none.
   using Link = std::uint32_t;
 
+  void reserve_full_size();
+
+  std::size_t full_bytes_;
+  bool is_reserved_ = false;
   Batch changes_;
   std::vector<Link> previous_;  // By change.
   std::vector<Link> newest_;    // By stream.

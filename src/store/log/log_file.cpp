@@ -1,5 +1,6 @@
 #include "store/log/log_file.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "store/frame.h"
 
