@@ -1,1 +1,1 @@
-weir_library(access PUBLIC weir_store TEST weir_base_testing)
+weir_library(access PUBLIC weir_store TEST weir_store_testing)

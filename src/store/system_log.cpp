@@ -91,7 +91,7 @@ Status SystemLog::compact() {
   WEIR_TRY(append(""));  // Repeats the snapshot.
   bytes_since_snapshot_ = 0;
   snapshot_bytes_ = snapshot.size();
-  return log_->trim({.age = Ticks::zero()}, before);
+  return log_->trim({.age = Ticks::min()}, before);
 }
 
 std::optional<std::string> SystemLog::get(std::string_view key) const {

@@ -41,6 +41,7 @@ class LocalLog final : public Log {
       return invalid("{} is the log of other data than the history beside it", folder_);
     }
     if (end_.log_id == 0) end_.log_id = random_word() | 1;
+    end_time_ = environment_.clock.now();
     if (!files_.empty()) WEIR_TRY(find_end());
 
     start_epoch();
@@ -62,7 +63,8 @@ class LocalLog final : public Log {
     LogFile& file = files_.back();
     const LogMark mark{end_.sequence + 1, file.bytes};
     Buffer frame;
-    append_record_frame(frame, file, mark.sequence, environment_.clock.now(), payload);
+    const Time now = environment_.clock.now();
+    append_record_frame(frame, file, mark.sequence, now, payload);
 
     Status status = active_->write(mark.offset, frame.view());
     if (status.ok()) status = active_->sync();
@@ -77,6 +79,7 @@ class LocalLog final : public Log {
 
     const std::lock_guard lock(mutex_);
     add_mark(marks_[file.path], mark);
+    end_time_ = file.empty() ? now : std::max(end_time_, now);
     file.bytes += frame.size();
     file.last = mark.sequence;
     return end_ = {end_.log_id, file.epoch, mark.sequence};
@@ -137,14 +140,14 @@ class LocalLog final : public Log {
     const Time now = environment_.clock.now();
     // Only whole files are dropped, so a quiet log must roll too.
     const Ticks longest_open = std::clamp<Ticks>(retention.age / 8, 1s, 1h);
-    if (!files_.back().empty() && now - files_.back().created > longest_open) WEIR_TRY(roll());
+    if (!files_.back().empty() && abs(now - rolled_at_) > longest_open) WEIR_TRY(roll());
 
     std::uint64_t total = 0;
     for (const LogFile& file : files_) total += file.bytes;
     while (files_.size() > 1 && files_[0].last <= needed_after) {
-      // No record is newer than the next file.
-      const Ticks age = now - files_[1].created;
-      if (age < retention.age && (total <= retention.bytes || age < Retention::kAlwaysKept)) break;
+      const Ticks age = now - files_[1].previous_time;
+      if (age <= retention.age && (total <= retention.bytes || age <= Retention::kAlwaysKept))
+        break;
       total -= files_[0].bytes;
       WEIR_TRY(drop_oldest());
     }
@@ -158,9 +161,12 @@ class LocalLog final : public Log {
     // A killed process can leave records that are written but not synced.
     WEIR_TRY(handle->sync());
     Position found{end_.log_id, file.previous_epoch, file.first - 1};
+    if (file.log_id != 0) end_time_ = file.previous_time;
     if (files_.size() > 1 && file.log_id == 0) found.epoch = files_.end()[-2].epoch;
     WEIR_TRY(scan_log_file(environment_.damage, *handle, file, {file.first, 0},
-                           [&](LogMark mark, Time /*time*/, std::string_view /*payload*/) {
+                           [&](LogMark mark, Time time, std::string_view /*payload*/) {
+                             end_time_ =
+                                 mark.sequence == file.first ? time : std::max(end_time_, time);
                              add_mark(marks_[file.path], mark);
                              found = {end_.log_id, file.epoch, mark.sequence};
                              return true;
@@ -172,7 +178,7 @@ class LocalLog final : public Log {
 
     for (LogFile& each : files_) {
       // A file without a header must not make the one before it look old.
-      if (each.log_id == 0) each.created = environment_.clock.now();
+      if (each.log_id == 0) each.previous_time = environment_.clock.now();
       each.log_id = end_.log_id;
     }
     return {};
@@ -194,7 +200,8 @@ class LocalLog final : public Log {
                  .epoch = epoch_,
                  .log_id = end_.log_id,
                  .previous_epoch = end_.epoch,
-                 .created = environment_.clock.now()};
+                 .previous_time = end_time_};
+    rolled_at_ = environment_.clock.now();
     active_ = WEIR_TRY(create_log_file(environment_.files, folder_, file));
 
     const std::lock_guard lock(mutex_);
@@ -265,6 +272,8 @@ class LocalLog final : public Log {
   std::mutex write_mutex_;
   std::shared_ptr<File> active_;  // Null when the last file must not be written again.
   std::uint64_t epoch_ = 0;       // For the next file.
+  Time end_time_;                 // The newest in the last file that has records.
+  Time rolled_at_;
 
   // These change only under both mutexes, apart from marks that readers add.
   mutable std::mutex mutex_;

@@ -34,7 +34,7 @@ Status read_file_header(FileSystem& files, LogFile& file) {
   ByteReader reader(WEIR_TRY(read_header(frame->payload, file.path)));
   file.log_id = reader.fixed<std::uint64_t>();
   file.previous_epoch = reader.varint();
-  file.created = time_at(reader.signed_varint());
+  file.previous_time = time_at(reader.signed_varint());
   return {};
 }
 
@@ -53,7 +53,7 @@ Result<std::shared_ptr<File>> create_log_file(FileSystem& files, const std::stri
   Buffer contents;
   put_fixed(contents, file.log_id);
   put_varint(contents, file.previous_epoch);
-  put_signed(contents, ticks_of(file.created));
+  put_signed(contents, ticks_of(file.previous_time));
   // Twice, since every bookmark depends on the log's id.
   Buffer header;
   append_header_frame(header, file.epoch, contents.view());
@@ -91,7 +91,7 @@ Status scan_log_file(DamageReports& damage, const File& handle, const LogFile& f
                      const LogVisitor& visit) {
   FrameScanner scanner(handle, file.epoch, from.offset, file.bytes);
   LogMark expected = from;
-  Time latest = file.created;
+  Time latest = file.previous_time;
   while (expected.sequence <= file.last) {
     const auto frame = WEIR_TRY(scanner.next());
     if (!frame || frame->tag > file.last) break;

@@ -29,7 +29,7 @@ struct LogFile {
   // From its header. Zero if both copies of that are damaged.
   std::uint64_t log_id = 0;
   std::uint64_t previous_epoch = 0;  // That of the record before `first`.
-  Time created;
+  Time previous_time;                // No record of the file before is newer.
 
   bool empty() const { return last < first; }
 };

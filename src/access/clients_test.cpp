@@ -1,0 +1,68 @@
+#include "access/clients.h"
+
+#include "model/json_reader.h"
+#include "store/testing/test_store.h"
+
+namespace weir::access {
+namespace {
+
+using namespace std::chrono_literals;
+
+class ClientsTest : public testing::Test {
+ protected:
+  Clients clients() { return {test.store().system(), test.clock}; }
+  std::string bootstrap() {
+    must(clients().ensure_administrator(test.disk, "data"));
+    return Json::parse(must(read_file(test.disk, "data/admin.json")).view())["client_secret"]
+        .text();
+  }
+
+  store::TestStore test;
+};
+
+TEST_F(ClientsTest, ATokenLastsAnHourAcrossRestarts) {
+  const std::string token = must(clients().issue_token("admin", bootstrap()));
+  test.restart();
+  test.clock.advance(59min);
+  EXPECT_EQ(must(clients().check_token(token)).client_id, "admin");
+  test.clock.advance(1min);
+  EXPECT_TRUE(fails(clients().check_token(token), Code::kUnauthenticated, "expired"));
+}
+
+TEST_F(ClientsTest, AnyChangeToATokenOrSecretIsRefused) {
+  const std::string secret = bootstrap();
+  const std::string token = must(clients().issue_token("admin", secret));
+  for (std::size_t at = 0; at < token.size(); ++at) {
+    std::string changed = token;
+    changed[at] = token[at] == 'A' ? 'B' : 'A';
+    EXPECT_TRUE(fails(clients().check_token(changed), Code::kUnauthenticated)) << at;
+    EXPECT_TRUE(fails(clients().check_token(token.substr(0, at)), Code::kUnauthenticated)) << at;
+  }
+  EXPECT_TRUE(fails(clients().check_secret("admin", secret + "x"), Code::kUnauthenticated));
+  EXPECT_TRUE(fails(clients().check_secret("other", secret), Code::kUnauthenticated));
+}
+
+TEST_F(ClientsTest, TheSecretIsNotStored) {
+  const std::string secret = bootstrap();
+  for (const auto& [key, value] : test.store().system().under("")) {
+    EXPECT_EQ(value.find(secret), std::string::npos) << key;
+  }
+}
+
+TEST(Clients, APowerCutDuringTheFirstStartLeavesWorkingCredentials) {
+  for (int operations = 0; operations < 8; ++operations) {
+    store::TestStore test({}, operations);
+    test.disk.cut_power_after(operations);
+    static_cast<void>(
+        Clients(test.store().system(), test.clock).ensure_administrator(test.disk, "data"));
+    test.restart();
+
+    Clients clients(test.store().system(), test.clock);
+    must(clients.ensure_administrator(test.disk, "data"));
+    const Json admin = Json::parse(must(read_file(test.disk, "data/admin.json")).view());
+    EXPECT_TRUE(clients.check_secret("admin", admin["client_secret"].text()).ok()) << operations;
+  }
+}
+
+}  // namespace
+}  // namespace weir::access
