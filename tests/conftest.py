@@ -1,0 +1,72 @@
+"""Fixtures. Whatever one starts is stopped when its test ends, and a hub must then exit with 0."""
+
+import itertools
+import shutil
+from contextlib import ExitStack, closing
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.broker import Broker, Subscriber  # noqa: E402
+from support.device import Device  # noqa: E402
+from support.hub import Hub  # noqa: E402
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "heavy: measures the release build; deselect it under a sanitizer"
+    )
+
+
+@pytest.fixture
+def cleanup():
+    """Takes anything that has `close`, and returns it."""
+    with ExitStack() as stack:
+        yield lambda thing: stack.enter_context(closing(thing))
+
+
+@pytest.fixture
+def start_hub(tmp_path, cleanup):
+    """Starts a hub, on a new data folder or on a copy of another."""
+    numbers = itertools.count(1)
+
+    def start(config="", *, copy_of=None, environment=None):
+        hub = cleanup(Hub(tmp_path / f"hub{next(numbers)}", config, environment or {}))
+        if copy_of:
+            shutil.copytree(copy_of, hub.data)
+        return hub.start()
+
+    return start
+
+
+@pytest.fixture
+def hub(start_hub):
+    return start_hub()
+
+
+@pytest.fixture
+def api(hub):
+    return hub.api
+
+
+@pytest.fixture
+def stopped_broker(tmp_path, cleanup):
+    return cleanup(Broker(tmp_path / "broker"))
+
+
+@pytest.fixture
+def broker(stopped_broker):
+    stopped_broker.start()
+    return stopped_broker
+
+
+@pytest.fixture
+def subscriber(broker, cleanup):
+    return cleanup(Subscriber(broker))
+
+
+@pytest.fixture
+def device(cleanup):
+    """Not yet started, so that a test can set its registers first."""
+    return cleanup(Device())
