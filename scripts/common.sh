@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 # Programs that Debian 12 lacks, and lint results, are kept here between checkouts.
-cache_dir="${XDG_CACHE_HOME:-$HOME/.cache}/weir"
+export cache_dir="${XDG_CACHE_HOME:-$HOME/.cache}/weir"
 
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR="$PWD" CCACHE_NOHASHDIR=1

@@ -22,7 +22,7 @@ Result<std::string_view> Call::body(std::size_t limit) {
 }
 
 Result<Json> Call::json_body() {
-  const Json json = Json::parse(WEIR_TRY(body(limits::kDefinitionBodyBytes)));
+  Json json = Json::parse(WEIR_TRY(body(limits::kDefinitionBodyBytes)));
   WEIR_TRY(json.status());
   return json;
 }

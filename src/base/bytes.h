@@ -100,7 +100,7 @@ class ByteReader {
   Word fixed() {
     Word word{};
     const std::string_view raw = bytes(sizeof word);
-    if (!raw.empty()) std::memcpy(&word, raw.data(), sizeof word);
+    if (ok_) std::memcpy(&word, raw.data(), raw.size());
     return word;
   }
 

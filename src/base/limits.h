@@ -19,6 +19,8 @@ inline constexpr std::size_t kConnections = 1024;
 // One write in memory: eight bytes for each column of each event, and its text.
 inline constexpr std::size_t kBatchBytes = 256 * kMiB;
 
+inline constexpr std::size_t kNewStreamsPerWrite = 1'000'000;
+
 inline constexpr std::size_t kIdCharacters = 250;
 inline constexpr std::size_t kKeyProperties = 3;
 inline constexpr std::size_t kTypeDepth = 16;

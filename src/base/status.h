@@ -106,9 +106,9 @@ class [[nodiscard]] Result {
   std::optional<T> value_;
 };
 
-inline const Status& status_of(const Status& status) { return status; }
+inline Status status_of(const Status& status) { return status; }
 template <typename T>
-const Status& status_of(const Result<T>& result) {
+Status status_of(const Result<T>& result) {
   return result.status();
 }
 
@@ -119,11 +119,11 @@ T take_value(Result<T>& result) {
 }
 
 // Returns a failed Status or Result from the enclosing function; otherwise yields its value.
-#define WEIR_TRY(...)                                                       \
-  ({                                                                        \
-    auto&& weir_outcome = (__VA_ARGS__);                                    \
-    if (!weir_outcome.ok()) return Status(::weir::status_of(weir_outcome)); \
-    ::weir::take_value(weir_outcome);                                       \
+#define WEIR_TRY(...)                                               \
+  ({                                                                \
+    auto&& weir_outcome = (__VA_ARGS__);                            \
+    if (!weir_outcome.ok()) return ::weir::status_of(weir_outcome); \
+    ::weir::take_value(weir_outcome);                               \
   })
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <sys/select.h>
 
 #include <cerrno>
 #include <system_error>
@@ -73,6 +74,12 @@ Status MqttConnection::connect(const MqttOptions& options, int version,
   }
   WEIR_TRY(check(mosquitto_connect_async(client_, options.broker.host.c_str(), options.broker.port,
                                          static_cast<int>(keep_alive_.count()))));
+
+  // The library waits with select, which cannot take a higher descriptor.
+  if (mosquitto_socket(client_) >= FD_SETSIZE) {
+    return error(Code::kUnavailable, "no connection to the broker at {}: too many open files",
+                 broker_);
+  }
 
   const auto started = steady_clock::now();
   const Result<int> answer = await_answer(kConnectPatience, stop);

@@ -17,7 +17,7 @@ namespace ondemand = simdjson::ondemand;
 using ondemand::json_type;
 
 template <typename T>
-Result<T> checked(simdjson::simdjson_result<T>&& outcome) {
+Result<T> checked(simdjson::simdjson_result<T> outcome) {
   T value;
   if (const auto failure = std::move(outcome).get(value)) {
     return invalid("not valid JSON: {}", simdjson::error_message(failure));
@@ -52,12 +52,14 @@ Result<std::string_view> scalar_text(ondemand::value& value, json_type kind) {
 }
 
 Status parse_field(const Field& field, std::string_view text, Scalar& out) {
-  if (is_enum(field.type->code)) {
-    for (const Property& member : field.type->properties) {
-      if (same_word(member.id, text)) return parse_scalar(field.scalar, member.enum_value, out);
-    }
+  Status status = parse_scalar(field.scalar, text, out);
+  if (status.ok() || !is_enum(field.type->code)) return status;
+  std::vector<std::string_view> names;
+  for (const Property& member : field.type->properties) {
+    if (same_name(member.id, text)) return parse_scalar(field.scalar, member.enum_value, out);
+    names.emplace_back(member.id);
   }
-  return parse_scalar(field.scalar, text, out);
+  return invalid("{}, nor one of: {}", status.message(), join(names, ", "));
 }
 
 class EventReader {
@@ -69,7 +71,7 @@ class EventReader {
     std::vector<std::uint64_t> below_ticks;
     for (auto event : events) {
       const std::size_t index = rows_.size() - first_row;
-      const Status status = read_event(checked(std::move(event)));
+      const Status status = read_event(checked(event));
       if (!status.ok()) return status.with_context(fmt::format("event {}", index + 1));
       WEIR_TRY(check_batch_size(rows_.bytes()));
       if (below_tick_ != 0) {
@@ -106,7 +108,7 @@ class EventReader {
     if (WEIR_TRY(checked(value.type())) != json_type::object) return invalid("expected an object");
     ondemand::object object = WEIR_TRY(checked(value.get_object()));
     for (auto outcome : object) {
-      ondemand::field member = WEIR_TRY(checked(std::move(outcome)));
+      ondemand::field member = WEIR_TRY(checked(outcome));
       const std::string_view name = WEIR_TRY(checked(member.unescaped_key()));
       const Status status = visit(name, member.value());
       if (!status.ok()) return status.with_context("member " + quote(name));
@@ -132,6 +134,10 @@ class EventReader {
     const json_type kind = WEIR_TRY(checked(value.type()));
     if (kind == json_type::null) {
       if (field.is_key()) return invalid("a key cannot be null");
+      if (field.presence_column == Field::kNone) {
+        return invalid("a {} cannot be null; leave it out for its default, or use a Nullable type",
+                       type_code_name(field.type->code));
+      }
       return scalar_text(value, kind).status();
     }
     if (field.form == Field::Form::kScalar) {
@@ -190,7 +196,7 @@ class EventReader {
     std::size_t count = 0;
     ondemand::array array = WEIR_TRY(checked(value.get_array()));
     for (auto outcome : array) {
-      ondemand::value item = WEIR_TRY(checked(std::move(outcome)));
+      ondemand::value item = WEIR_TRY(checked(outcome));
       json.raw_value();
       ++count;
       const Status status = copy_item(item);

@@ -65,7 +65,7 @@ TEST(Events, OtherSpellingsAreNormalised) {
   EXPECT_EQ(value(code("Int32"), R"("246")"), "246");
   EXPECT_EQ(value(code("Int32"), "2.0e1"), "20");
   EXPECT_EQ(value(code("NullableDouble"), R"("")"), "null");
-  EXPECT_EQ(value(code("Double"), "null"), "0");
+
   EXPECT_EQ(value(code("Guid"), R"("0F6D3C1E-52B7-4E0A-8A43-6F1B9D2C7E55")"),
             R"("0f6d3c1e-52b7-4e0a-8a43-6f1b9d2c7e55")");
   EXPECT_EQ(value(R"({"SdsTypeCode":609,"Properties":[{"Id":"Idle"},{"Id":"Firing","Value":4}]})",
@@ -74,15 +74,23 @@ TEST(Events, OtherSpellingsAreNormalised) {
 }
 
 TEST(Events, ValuesThatDoNotFitAreRefused) {
-  const std::pair<const char*, const char*> wrong[] = {
-      {"Byte", "256"},     {"UInt32", "-1"},
-      {"Int32", "1.5"},    {"Int64", "9223372036854775808"},
-      {"Single", "1e39"},  {"Double", R"("1,5")"},
-      {"Double", "[1]"},   {"Double", "tru"},
-      {"Boolean", "2"},    {"Decimal", "1e29"},
-      {"Char", R"("ab")"}, {"DateTime", "5"},
-      {"Guid", R"("x")"},  {"Int32Array", R"([1,"x"])"},
-      {"Int32Array", "1"}, {"Version", R"("1")"}};
+  const std::pair<const char*, const char*> wrong[] = {{"Byte", "256"},
+                                                       {"UInt32", "-1"},
+                                                       {"Int32", "1.5"},
+                                                       {"Int64", "9223372036854775808"},
+                                                       {"Single", "1e39"},
+                                                       {"Double", R"("1,5")"},
+                                                       {"Double", "[1]"},
+                                                       {"Double", "null"},
+                                                       {"Double", "tru"},
+                                                       {"Boolean", "2"},
+                                                       {"Decimal", "1e29"},
+                                                       {"Char", R"("ab")"},
+                                                       {"DateTime", "5"},
+                                                       {"Guid", R"("x")"},
+                                                       {"Int32Array", R"([1,"x"])"},
+                                                       {"Int32Array", "1"},
+                                                       {"Version", R"("1")"}};
   for (const auto& [name, text] : wrong)
     EXPECT_EQ(value(code(name), text), "refused") << name << text;
 }

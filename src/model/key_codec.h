@@ -23,9 +23,6 @@ class KeyCodec {
   ColumnKind kind() const { return is_word_ ? ColumnKind::kInteger : ColumnKind::kText; }
   // Whether the key is one DateTime, whose word is then its ticks.
   bool is_time() const { return is_word_ && parts_[0] == TypeCode::kDateTime; }
-  bool is_instant() const {
-    return is_time() || (is_word_ && parts_[0] == TypeCode::kDateTimeOffset);
-  }
 
   Status encode(const KeyParts& values, Key& key) const;
   // A DateTimeOffset comes back in UTC.

@@ -56,7 +56,10 @@ Status Job::deliver(const std::stop_token& stop) {
         space_, Principal::hub(), *plan_.selection, std::max(searched_, ledger_.confirmed()),
         [&](const feed::Update& update) { return payload_.add(update); }));
 
-    if (payload_.records() > 0) WEIR_TRY(plan_.destination->send(payload_.finish(), stop));
+    if (payload_.records() > 0) {
+      WEIR_TRY(plan_.destination->send(payload_.finish(), stop));
+      health_.set({State::kOk});  // A long backlog is no fault.
+    }
     searched_ = outcome.mark;
     const bool is_overdue = Steady::now() - confirmed_at_ >= kIdleSaveInterval;
     if (searched_ != ledger_.confirmed() && (payload_.records() > 0 || is_overdue)) {

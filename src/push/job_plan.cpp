@@ -30,7 +30,8 @@ Result<std::shared_ptr<const feed::Selection>> read_selection(const Settings& jo
 const SettingList& job_settings() {
   using Kind = Setting::Kind;
   static const SettingList settings{
-      {"active", Kind::kBoolean, "true", "An inactive job sends nothing, and keeps its backlog."},
+      {"active", Kind::kBoolean, "true",
+       "An inactive job sends nothing. If it has run before, its backlog grows meanwhile."},
       {.name = "select",
        .help = "A [search](search.md) whose bare terms match ids only. Later matches join by "
                "themselves. Without this or `streams`, every stream."},

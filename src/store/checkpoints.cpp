@@ -1,6 +1,10 @@
 #include "store/checkpoints.h"
 
+#include <deque>
+#include <ranges>
+
 #include "base/limits.h"
+#include "base/logging.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "store/history/segment_builder.h"
@@ -12,6 +16,8 @@ namespace {
 constexpr std::size_t kBlockCacheBytes = 8 * limits::kMiB;
 // Each flush that saw definitions adds a catalog file, until they are rewritten as one.
 constexpr std::size_t kMostCatalogFiles = 16;
+// Enough to find recent damage while the log can still mend it, and too little to delay the start.
+constexpr std::uint64_t kBytesCheckedAtStart = 32 * limits::kMiB;
 constexpr const char* kManifestName = "manifest";
 
 std::string catalog_name(std::uint64_t number) { return fmt::format("{:010}.catalog", number); }
@@ -46,10 +52,13 @@ class Checkpoints::Claim {
 
 Checkpoints::Checkpoints(const Environment& environment, std::string folder,
                          const SegmentSizes& sizes, SharedCatalog& catalog, History& history)
-    : context_{environment, std::move(folder),
-               [&catalog](StreamNumber number) { return name_stream(catalog, number); },
-               LruCache<SegmentContext::Place, Block>(kBlockCacheBytes),
-               LruCache<SegmentContext::Place, Page>(kBlockCacheBytes / 4)},
+    : context_{
+          environment,
+          std::move(folder),
+          [&catalog](StreamNumber number) { return name_stream(catalog, number); },
+          [this](const CommitRange& commits) { return log_->start().sequence <= commits.after; },
+          LruCache<SegmentContext::Place, Block>(kBlockCacheBytes),
+          LruCache<SegmentContext::Place, Page>(kBlockCacheBytes / 4)},
       sizes_(sizes),
       catalog_(catalog),
       history_(history) {}
@@ -71,10 +80,8 @@ Status Checkpoints::load() {
   for (const SegmentInfo& info : manifest_.segments) {
     const std::string path = context_.folder + "/" + segment_name(info.number);
     auto file = environment.files.open(path);
-    if (file.status().code() == Code::kNotFound) {
-      environment.damage.report(path, 0, 0, "the history that it held cannot be read");
-      continue;
-    }
+    // An empty file in its place is then handled like any other damage.
+    if (file.status().code() == Code::kNotFound) file = environment.files.create(path);
     segments_.push_back(std::make_shared<Segment>(context_, info, WEIR_TRY(file)));
   }
   history_.restore(segments_, manifest_.position, manifest_.next_stream_number);
@@ -115,9 +122,9 @@ Status Checkpoints::flush(std::size_t least_bytes) {
 Status Checkpoints::flush_frozen(bool keep_memory) {
   const History::Frozen frozen = history_.freeze();
   const Claim segment_file(*this);
-  const auto segment = WEIR_TRY(build_segment(segment_file, [&](SegmentWriter& writer) {
-    return write_memtable(frozen.memtable, writer);
-  }));
+  const auto segment = WEIR_TRY(build_segment(
+      segment_file, {position().sequence, frozen.position.sequence},
+      [&](SegmentWriter& writer) { return write_memtable(frozen.memtable, writer); }));
 
   // The catalog may be ahead of the memtable, which is harmless: replay repeats what it holds.
   const Claim catalog_file(*this);
@@ -137,7 +144,7 @@ Status Checkpoints::flush_frozen(bool keep_memory) {
   history_.finish_flush(segments_, keep_memory);
   saved_catalog_version_ = saved.version;
   saved_catalog_records_ = saved.records + (saved.is_whole ? 0 : saved_catalog_records_);
-  return remove_rubbish_locked();
+  return remove_rubbish();
 }
 
 Result<Checkpoints::SavedCatalog> Checkpoints::save_catalog(const Claim& file) {
@@ -168,42 +175,87 @@ Result<Checkpoints::SavedCatalog> Checkpoints::save_catalog(const Claim& file) {
 
 Result<bool> Checkpoints::merge(const std::stop_token& stop) {
   const std::lock_guard merging(merge_mutex_);
+  const Segments all = segments();
+  for (const auto& segment : all) {
+    if (!segment->awaiting_rebuild()) continue;
+    const Status rebuilt = rebuild(segment, stop);
+    // Intact events must not stay unreadable for want of, say, disk space.
+    if (!rebuilt.ok() && !stop.stop_requested()) {
+      warn("a damaged segment cannot be rebuilt: {}", rebuilt.message());
+      segment->give_up_rebuild();
+    }
+    return true;
+  }
+
   // The result is written before the inputs go, and writes must still find room meanwhile.
   const std::uint64_t room = WEIR_TRY(context_.environment.files.free_bytes(context_.folder)) / 2;
-  std::unique_lock lock(state_mutex_);
-  const auto plan = plan_merge(segments_, room);
+  const auto plan = plan_merge(all, room);
   if (!plan) return false;
-  const auto first = static_cast<std::ptrdiff_t>(plan->first);
-  const auto end = static_cast<std::ptrdiff_t>(plan->first + plan->count);
-  const Segments inputs(segments_.begin() + first, segments_.begin() + end);
-  lock.unlock();
+  const auto neighbours = std::span(all).subspan(plan->first, plan->count);
+  const Segments inputs(neighbours.begin(), neighbours.end());
 
   const Claim file(*this);
-  const auto merged = WEIR_TRY(build_segment(file, [&](SegmentWriter& writer) {
-    return write_merged(inputs, plan->first == 0, writer, stop);
-  }));
-
-  // Flushes only add to the end, so the inputs are where they were.
-  const std::lock_guard publishing(state_mutex_);
-  Segments segments = segments_;
-  const auto place = segments.erase(segments.begin() + first, segments.begin() + end);
-  if (merged) segments.insert(place, merged);
-  WEIR_TRY(publish(manifest_, std::move(segments)));
-  history_.finish_merge(segments_);
-  WEIR_TRY(remove_rubbish_locked());
+  auto merged = build_segment(
+      file, {inputs.front()->info().commits.after, inputs.back()->info().commits.last},
+      [&](SegmentWriter& writer) { return write_merged(inputs, plan->first == 0, writer, stop); });
+  if (!merged.ok() && std::ranges::any_of(inputs, [](const auto& input) {
+        return input->awaiting_rebuild().has_value();
+      })) {
+    return true;
+  }
+  WEIR_TRY(replace(inputs, {WEIR_TRY(merged)}));
   return true;
 }
 
+Status Checkpoints::rebuild(const std::shared_ptr<const Segment>& damaged,
+                            const std::stop_token& stop) {
+  std::deque<Claim> files;
+  Segments rebuilt;
+  for (CommitRange left = damaged->info().commits; left.after < left.last;) {
+    if (stop.stop_requested()) return {Code::kUnavailable, "the rebuild was stopped"};
+    Memtable memtable(history_.memtable_bytes());
+    const CommitRange done{left.after,
+                           WEIR_TRY(replay_into(memtable, *log_, left, history_.memtable_bytes()))};
+    rebuilt.push_back(
+        WEIR_TRY(build_segment(files.emplace_back(*this), done, [&](SegmentWriter& writer) {
+          return write_memtable(memtable, writer);
+        })));
+    left.after = done.last;
+  }
+  const Extent place = damaged->awaiting_rebuild().value();
+  damaged->report(place.begin, place.end, "nothing was lost, as it was rebuilt from the log");
+  return replace({damaged}, std::move(rebuilt));
+}
+
+Status Checkpoints::replace(const Segments& inputs, Segments outputs) {
+  std::erase(outputs, nullptr);
+  const std::lock_guard lock(state_mutex_);
+  Segments segments = segments_;
+  const auto first = std::ranges::find(segments, inputs.front());
+  segments.insert(segments.erase(first, first + std::ssize(inputs)), outputs.begin(),
+                  outputs.end());
+  WEIR_TRY(publish(manifest_, std::move(segments)));
+  history_.replace_segments(segments_);
+  return remove_rubbish();
+}
+
+Segments Checkpoints::segments() const {
+  const std::lock_guard lock(state_mutex_);
+  return segments_;
+}
+
 Result<std::shared_ptr<const Segment>> Checkpoints::build_segment(
-    const Claim& claim, const std::function<Status(SegmentWriter&)>& fill) {
+    const Claim& claim, const CommitRange& commits,
+    const std::function<Status(SegmentWriter&)>& fill) {
   FileSystem& files = context_.environment.files;
   const std::string path = context_.folder + "/" + segment_name(claim.number());
   const auto file = WEIR_TRY(files.create(path));
   SegmentWriter writer(file, claim.number(), sizes_);
   const Status filled = fill(writer);
-  const auto info = filled.ok() ? writer.finish() : filled;
+  auto info = filled.ok() ? writer.finish() : filled;
   if (info.ok() && !info->pages.empty()) {
     WEIR_TRY(files.sync_folder(context_.folder));
+    info->commits = commits;
     return std::make_shared<const Segment>(context_, *info, file);
   }
   // At once, since the failure may be a full disk.
@@ -224,14 +276,29 @@ Status Checkpoints::publish(Manifest manifest, Segments segments) {
   return {};
 }
 
-Status Checkpoints::remove_rubbish() {
-  const std::lock_guard lock(state_mutex_);
-  // A killed process can leave a manifest that is renamed into place but not yet durable.
-  WEIR_TRY(context_.environment.files.sync_folder(context_.folder));
-  return remove_rubbish_locked();
+Status Checkpoints::attach(const Log& log) {
+  log_ = &log;
+  {
+    const std::lock_guard lock(state_mutex_);
+    // A killed process can leave a manifest that is renamed into place but not yet durable.
+    WEIR_TRY(context_.environment.files.sync_folder(context_.folder));
+    WEIR_TRY(remove_rubbish());
+  }
+  std::uint64_t bytes = 0;
+  const Segments all = segments();
+  for (const auto& segment : all | std::views::reverse) {
+    if ((bytes += segment->info().bytes) > kBytesCheckedAtStart) break;
+    const Status verified = segment->verify();
+    if (!segment->awaiting_rebuild()) WEIR_TRY(verified);
+    if (verified.ok()) continue;
+    WEIR_TRY(merge({}));
+    // Reports the loss if the rebuild was given up.
+    if (!segment->awaiting_rebuild()) WEIR_TRY(segment->verify());
+  }
+  return {};
 }
 
-Status Checkpoints::remove_rubbish_locked() {
+Status Checkpoints::remove_rubbish() {
   std::set<std::uint64_t> needed = unfinished_files_;
   needed.insert(manifest_.catalog_files.begin(), manifest_.catalog_files.end());
   for (const SegmentInfo& segment : manifest_.segments) needed.insert(segment.number);

@@ -8,6 +8,7 @@
 #include "store/catalog/shared_catalog.h"
 #include "store/history/history.h"
 #include "store/history/segment_writer.h"
+#include "store/log/log.h"
 #include "store/manifest.h"
 
 namespace weir::store {
@@ -22,15 +23,17 @@ class Checkpoints {
 
   // Fills the catalog and history from the last checkpoint.
   Status load();
-  // Call once the log is known to hold all that the checkpoint lacks.
-  Status remove_rubbish();
+  // Call once `log` is known to hold all that the checkpoint lacks. Removes the rubbish, and checks
+  // and mends the newest segments.
+  Status attach(const Log& log);
   // The log is no longer needed up to here.
   Position position() const;
 
   // Moves the memtable to a segment, if it still holds `least_bytes` once this caller's turn has
   // come. With zero, saves everything committed so far.
   Status flush(std::size_t least_bytes);
-  // Does one merge if one is due, and says whether it did.
+  // Rebuilds one damaged segment from the log, or else does one merge if one is due. Says whether
+  // there was anything to do.
   Result<bool> merge(const std::stop_token& stop);
 
  private:
@@ -46,17 +49,23 @@ class Checkpoints {
   Status load_catalog();
   Status flush_frozen(bool keep_memory);
   Result<SavedCatalog> save_catalog(const Claim& file);
+  Status rebuild(const std::shared_ptr<const Segment>& damaged, const std::stop_token& stop);
+  // `inputs` are neighbours. Null outputs are left out.
+  Status replace(const Segments& inputs, Segments outputs);
+  Segments segments() const;
   // Null if `fill` added nothing.
   Result<std::shared_ptr<const Segment>> build_segment(
-      const Claim& claim, const std::function<Status(SegmentWriter&)>& fill);
+      const Claim& claim, const CommitRange& commits,
+      const std::function<Status(SegmentWriter&)>& fill);
   // These two need `state_mutex_`.
   Status publish(Manifest manifest, Segments segments);
-  Status remove_rubbish_locked();
+  Status remove_rubbish();
 
   SegmentContext context_;
   const SegmentSizes sizes_;
   SharedCatalog& catalog_;
   History& history_;
+  const Log* log_ = nullptr;
 
   std::mutex flush_mutex_;
   std::uint64_t saved_catalog_version_ = 0;

@@ -74,8 +74,14 @@ Status Committer::append_and_apply(CommitGroup& group, const Position& end, cons
   Commit commit{origin, group.take_changes(), encoded.str(), previous_definitions_};
   if (commit.batch.changes.empty() && commit.definitions.empty()) return {};
 
-  const Position position = WEIR_TRY(log_.append(end, encode_commit(commit).view())
-                                         .with_context("the write was not acknowledged"));
+  Result<Position> appended = log_.append(end, encode_commit(commit).view());
+  // Only the first failure, which is the cause of those after it.
+  if (!appended.ok() && health_.get().state == State::kOk) {
+    health_.set({State::kDown, std::string(appended.status().message())});
+  }
+  const Position position =
+      WEIR_TRY(std::move(appended).with_context("the write was not acknowledged"));
+  health_.set({State::kOk});
   previous_definitions_ = std::move(commit.definitions);
   // The catalog first, so that whoever sees a change can name its stream.
   if (definitions.size() > 0) {

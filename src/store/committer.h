@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "base/health.h"
 #include "store/commit_group.h"
 #include "store/log/log.h"
 
@@ -19,8 +20,9 @@ class Committer {
     bool alone = false;  // Shares its commit with no other request.
   };
 
-  Committer(const Clock& clock, Log& log, SharedCatalog& catalog, History& history)
-      : clock_(clock), log_(log), catalog_(catalog), history_(history) {}
+  // `health` is down from a failed append until the next one that succeeds.
+  Committer(const Clock& clock, Log& log, SharedCatalog& catalog, History& history, Health& health)
+      : clock_(clock), log_(log), catalog_(catalog), history_(history), health_(health) {}
 
   // Applies a record of the log at start-up.
   Status replay(const LogRecord& record);
@@ -45,6 +47,7 @@ class Committer {
   Log& log_;
   SharedCatalog& catalog_;
   History& history_;
+  Health& health_;
   std::string previous_definitions_;  // Used by the front waiter only.
 
   std::mutex mutex_;

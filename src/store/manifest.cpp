@@ -17,6 +17,8 @@ Buffer encode_manifest(const Manifest& manifest) {
     put_signed(out, segment.lowest_word);
     put_signed(out, segment.highest_word);
     put_varint(out, segment.erases ? 1 : 0);
+    put_varint(out, segment.commits.after);
+    put_varint(out, segment.commits.last);
     put_varint(out, segment.pages.size());
     for (const PageInfo& page : segment.pages) {
       put_extent(out, page.blocks);
@@ -34,8 +36,8 @@ Result<Manifest> decode_manifest(std::string_view encoded) {
   for (std::uint64_t& number : manifest.catalog_files) number = reader.varint();
   manifest.segments.resize(reader.count());
   for (SegmentInfo& segment : manifest.segments) {
-    segment = {reader.varint(), reader.varint(), reader.signed_varint(), reader.signed_varint(),
-               reader.varint() != 0};
+    segment = {reader.varint(),        reader.varint(),      reader.signed_varint(),
+               reader.signed_varint(), reader.varint() != 0, {reader.varint(), reader.varint()}};
     segment.pages.resize(reader.count());
     for (PageInfo& page : segment.pages) page = {read_extent(reader), reader.varint()};
   }

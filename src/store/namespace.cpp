@@ -26,6 +26,7 @@ struct Namespace::Parts {
   History history;
   Checkpoints checkpoints;
   std::unique_ptr<Log> log;
+  std::optional<Health> health;
   std::optional<Committer> committer;
   CommitCache commit_cache{kCommitCacheBytes};
   LogHolds holds;
@@ -67,9 +68,11 @@ Status Namespace::recover(const std::string& folder) {
         folder + "/log", 0, 0,
         fmt::format("the file with records {} to {} is gone", saved.sequence + 1, start.sequence));
   }
-  WEIR_TRY(parts.checkpoints.remove_rubbish());
+  WEIR_TRY(parts.checkpoints.attach(*parts.log));
 
-  parts.committer.emplace(parts.environment.clock, *parts.log, parts.catalog, parts.history);
+  parts.health.emplace("the log of " + name_.key(), Condition{State::kOk});
+  parts.committer.emplace(parts.environment.clock, *parts.log, parts.catalog, parts.history,
+                          *parts.health);
   WEIR_TRY(replay(*parts.log, std::max(saved.sequence, start.sequence),
                   [&](const LogRecord& record) -> Status {
                     WEIR_TRY(parts.checkpoints.flush(2 * options_.memtable_bytes));
@@ -177,6 +180,8 @@ Result<CommitReader> Namespace::commits(const Principal& principal) const {
 std::shared_ptr<LogHold> Namespace::hold_log(std::uint64_t after) {
   return parts_->holds.add(after);
 }
+
+Condition Namespace::condition() const { return parts_->health->get(); }
 
 Status Namespace::flush() {
   const Time now = parts_->environment.clock.now();

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/health.h"
 #include "base/limits.h"
 #include "model/principal.h"
 #include "store/catalog/shared_catalog.h"
@@ -74,6 +75,9 @@ class Namespace {
   Result<HistoryReader> history(const Principal& principal) const;
   Result<CommitReader> commits(const Principal& principal) const;
   std::shared_ptr<LogHold> hold_log(std::uint64_t after);
+
+  // Down while writes to the log fail.
+  Condition condition() const;
 
   // Upkeep, for the store's threads.
   Status flush();

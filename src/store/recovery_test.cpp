@@ -97,15 +97,20 @@ TEST(Recovery, ALogThatEndsBeforeItsCheckpointGoesOnAfterIt) {
   EXPECT_GT(must(must(test.space().commits(Principal::hub())).read(kCommits, {0, 0})).lost, 0);
 }
 
-TEST(Recovery, OneFlippedByteInASegmentCostsAtMostItsBlock) {
+TEST(Recovery, OneFlippedByteInASegmentCostsItsBlockOnlyOnceTheLogIsGone) {
   testing::internal::CaptureStderr();
   StoreOptions options;
   options.namespaces.segment_sizes = {1, 1, 2};
-  for (std::size_t at = 0;; ++at) {
+  int losses = 0;
+  for (std::size_t round = 0;; ++round) {
+    const std::size_t at = round / 2;
+    const bool log_is_gone = round % 2 == 1;
     SCOPED_TRACE("byte " + std::to_string(at));
     TestStore test(options);
     const Values all = fill(test);
     must(test.space().flush());
+    test.clock.advance(25h);
+    if (log_is_gone) must(test.space().trim_log());
     const std::string path = test.disk.paths_ending(".seg").at(0);
     if (at == size_of(test, path)) break;
     test.close();
@@ -114,10 +119,38 @@ TEST(Recovery, OneFlippedByteInASegmentCostsAtMostItsBlock) {
 
     const Values left = test.read("a");
     ASSERT_TRUE(is_part_of(left, all));
-    ASSERT_GE(left.size(), kCommits - 1);
+    ASSERT_GE(left.size(), kCommits - (log_is_gone ? 1 : 0));
     ASSERT_EQ(left.size() < kCommits, test.damage().find("stream 'a'") != std::string::npos);
+    losses += left.size() < kCommits ? 1 : 0;
   }
   testing::internal::GetCapturedStderr();
+  EXPECT_GT(losses, 0);
+}
+
+TEST(Recovery, ReadsOfASegmentThatRotsFailUntilItIsRebuilt) {
+  StoreOptions options;
+  options.namespaces.memtable_bytes = 25;
+  TestStore test(options);
+  Values all = fill(test);
+  must(test.write("a", Operation::kRemove, {{1, 0}}));
+  must(test.space().flush());
+  ASSERT_TRUE(must(test.space().merge()));
+  test.update("a", {{2, 7}});
+  must(test.space().flush());
+  test.disk.tamper(test.disk.paths_ending(".seg").at(0),
+                   [](std::string& bytes) { bytes.resize(40); });
+
+  EXPECT_THROW(test.read("a"), std::runtime_error);
+  must(test.space().merge());
+  all.erase(1);
+  all[2] = 7;
+  EXPECT_EQ(test.read("a"), all);
+  EXPECT_THAT(test.damage(), HasSubstr("rebuilt from the log"));
+
+  test.close();
+  must(test.disk.remove(test.disk.paths_ending(".seg").at(0)));
+  must(test.open());
+  EXPECT_EQ(test.read("a"), all);
 }
 
 TEST(Recovery, TheManifestAndCatalogAreRepairedFromTheirCopies) {

@@ -196,6 +196,10 @@ Status Store::close() {
 
 StoreStatus Store::status() const {
   StoreStatus status{flush_health_.get(), free_bytes_, damage_.notes()};
+  for (const Namespace* each : all_namespaces()) {
+    if (Condition log = each->condition(); log.state != State::kOk)
+      status.condition = std::move(log);
+  }
   if (status.condition.state == State::kOk) status.condition = merge_health_.get();
   if (status.condition.state == State::kOk && !status.damage.empty()) {
     status.condition = {State::kDegraded,

@@ -12,6 +12,7 @@
 
 #include "api/http/error_reply.h"
 #include "api/http/timed_socket.h"
+#include "base/crypto.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -44,6 +45,11 @@ class BeastExchange final : public Exchange {
     socket_.read_within(kHeaderPatience);
     TimedSocket::ErrorCode failure;
     http::read_header(socket_, input_, parser_, failure);
+    // The parser would take such a body for none, or pass it on still encoded.
+    const std::string_view coding = failure ? "" : trim(header("Transfer-Encoding"));
+    if (!coding.empty() && !same_word(coding, "chunked"))
+      failure = http::error::bad_transfer_encoding;
+    is_malformed_ = failure.failed();
     if (!failure) {
       handler(*this);
       if (!body_wanted_ && !expects_continue()) static_cast<void>(read_body(kSkippedBodyBytes));
@@ -56,7 +62,7 @@ class BeastExchange final : public Exchange {
       return false;
     }
     finish_reply();
-    if (!failure_ && !parser_.is_done()) linger();
+    if (!failure_ && !is_read_whole()) linger();
     return !failure_ && response_.keep_alive();
   }
 
@@ -64,6 +70,7 @@ class BeastExchange final : public Exchange {
   std::string_view target() const override { return parser_.get().target(); }
   std::string_view header(std::string_view name) const override { return parser_.get()[name]; }
   bool peer_is_loopback() const override { return peer_is_loopback_; }
+  std::string_view operation_id() const override { return operation_id_; }
 
   Result<std::string_view> read_body(std::size_t limit) override {
     body_wanted_ = true;
@@ -113,6 +120,7 @@ class BeastExchange final : public Exchange {
   }
 
  private:
+  bool is_read_whole() const { return parser_.is_done() && !is_malformed_; }
   bool expects_continue() const { return same_word(header("Expect"), "100-continue"); }
 
   void prepare_header() {
@@ -121,8 +129,9 @@ class BeastExchange final : public Exchange {
       response_.set(http::field::content_type, "application/json");
     }
     response_.set("X-Content-Type-Options", "nosniff");
+    response_.set("Operation-Id", operation_id_);
     if (parser_.is_header_done()) response_.version(parser_.get().version());
-    response_.keep_alive(parser_.is_done() && parser_.get().keep_alive());
+    response_.keep_alive(is_read_whole() && parser_.get().keep_alive());
   }
 
   void write_chunk() {
@@ -156,7 +165,9 @@ class BeastExchange final : public Exchange {
   TimedSocket& socket_;
   boost::beast::flat_buffer& input_;
   const bool peer_is_loopback_;
+  const std::string operation_id_ = random_guid();
   http::request_parser<http::string_body> parser_;
+  bool is_malformed_ = false;
   bool body_wanted_ = false;
 
   http::response<http::span_body<const char>> response_;

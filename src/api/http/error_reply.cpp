@@ -1,6 +1,5 @@
 #include "api/http/error_reply.h"
 
-#include "base/crypto.h"
 #include "base/text.h"
 #include "model/json_writer.h"
 
@@ -45,17 +44,17 @@ Advice advice_for(Code code) {
 
 void reply_with_error(Exchange& exchange, const Status& failure, std::optional<int> http_status) {
   const Advice advice = advice_for(failure.code());
-  const std::string operation = random_guid();
+
   const std::string message = as_utf8(failure.message());
   exchange.discard_reply();
   exchange.set_status(http_status.value_or(advice.http_status));
-  exchange.set_header("Operation-Id", operation);
+
   if (failure.code() == Code::kUnauthenticated) exchange.set_header("WWW-Authenticate", "Bearer");
 
   JsonWriter json(exchange.reply());
   // Clients differ in which of the two they show.
   json.begin_object()
-      .member("OperationId", operation)
+      .member("OperationId", exchange.operation_id())
       .member("Error", message)
       .member("Reason", message);
   json.member("Resolution", advice.resolution).key("Parameters").begin_object();

@@ -19,6 +19,8 @@ class Exchange {
   // Empty if it is absent.
   virtual std::string_view header(std::string_view name) const = 0;
   virtual bool peer_is_loopback() const = 0;
+  // Names this request in the reply.
+  virtual std::string_view operation_id() const = 0;
   // The body as sent. Nothing of it is read before this call, so a refused request costs no
   // memory. Call it at most once.
   virtual Result<std::string_view> read_body(std::size_t limit) = 0;

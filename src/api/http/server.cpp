@@ -2,6 +2,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <condition_variable>
@@ -77,6 +78,7 @@ class ThreadedServer final : public HttpServer {
       return;
     }
     failure = socket.set_option(tcp::no_delay(true), failure);
+    move_to_high_descriptor(socket);
 
     const std::lock_guard lock(mutex_);
     finished_.clear();
@@ -89,6 +91,16 @@ class ThreadedServer final : public HttpServer {
       refuse_connection(client->socket.native_handle());
       open_.erase(client);
     }
+  }
+
+  // The Modbus and MQTT libraries wait with select, which takes only low descriptors, so a crowd
+  // of clients must not use those up.
+  void move_to_high_descriptor(tcp::socket& socket) const {
+    const int high = ::fcntl(socket.native_handle(), F_DUPFD_CLOEXEC, FD_SETSIZE);
+    if (high < 0) return;
+    boost::system::error_code ignored;
+    ignored = socket.close(ignored);
+    ignored = socket.assign(endpoint_.protocol(), high, ignored);
   }
 
   void serve(std::list<Client>::iterator client, const tcp::endpoint& peer) {

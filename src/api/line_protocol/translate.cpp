@@ -96,6 +96,10 @@ class Translator {
         return status.with_context(fmt::format("the field {} does not fit stream {}",
                                                quote(field.name), quote(id.view())));
       }
+      if (request_.new_streams.size() > limits::kNewStreamsPerWrite) {
+        return error(Code::kTooLarge, "one request creates at most {} streams",
+                     limits::kNewStreamsPerWrite);
+      }
       request_.batch.add(target.stream, Operation::kUpdate, target.sink->block, 1);
       if (instant_.nanoseconds_past != 0) {
         nanoseconds_past_.resize(request_.batch.changes.size());

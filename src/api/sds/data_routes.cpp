@@ -50,13 +50,15 @@ Status remove_events(Call& call) {
   const StreamHandle stream = WEIR_TRY(stream_in_path(call));
   const Layout& layout = stream->layout();
   store::WriteRequest request;
-  if (!call.query.get("index")) {
+  const bool is_window = call.query.get("startIndex") || call.query.get("endIndex");
+  if (is_window && call.query.get("index")) {
+    return invalid("give either index, or startIndex and endIndex, but not both");
+  }
+  // An empty index counts here, since a text key can be empty.
+  if (is_window || call.query.all("index").empty()) {
     request.batch.add_window_removal(stream->number, layout.key_shape(),
                                      WEIR_TRY(window_in_query(call, *stream)));
     return commit(call, std::move(request));
-  }
-  if (call.query.get("startIndex") || call.query.get("endIndex")) {
-    return invalid("give either index, or startIndex and endIndex, but not both");
   }
   const std::uint32_t block = request.batch.block_for(layout.key_shape());
   Rows& keys = request.batch.blocks[block];

@@ -39,7 +39,7 @@ Status reply_with_list(Call& call, const std::vector<Handle>& handles, Definitio
                        order.size());
   }
   const auto page = WEIR_TRY(call.page(order));
-  std::ranges::partial_sort(order, order.begin() + (page.data() - order.data()) + page.size(),
+  std::ranges::partial_sort(order, order.begin() + (page.data() - order.data()) + std::ssize(page),
                             [&](auto& a, auto& b) { return ordering.descending ? b < a : a < b; });
 
   JsonWriter json = call.reply();

@@ -61,13 +61,13 @@ class Window {
   explicit Window(const Json& body)
       : start_(body["start"].scalar_text()), end_(body["end"].scalar_text()) {}
 
-  // Nothing if the bounds are times and the stream is not keyed by time.
+  // Nothing if the bounds are times and the stream's key cannot hold them.
   Result<std::optional<KeyRange>> for_stream(const StoredStream& stream) {
     if (stream.type != type_) {
-      const KeyCodec& codec = stream.layout().key();
-      const bool is_timed = parse_time(start_) || parse_time(end_);
-      range_ =
-          is_timed && !codec.is_instant() ? std::nullopt : std::optional(WEIR_TRY(read(codec)));
+      const Result<KeyRange> range = read(stream.layout().key());
+      if (!range.ok() && !(parse_time(start_) || parse_time(end_))) return range.status();
+      if (!range.ok()) WEIR_TRY(check_as_times());
+      range_ = range.ok() ? std::optional(*range) : std::nullopt;
       type_ = stream.type;
     }
     return range_;

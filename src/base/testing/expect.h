@@ -21,7 +21,7 @@ T must(Result<T> result) {
 
 template <typename Outcome>
 testing::AssertionResult fails(const Outcome& outcome, Code code, std::string_view words = "") {
-  const Status& status = status_of(outcome);
+  const Status status = status_of(outcome);
   if (status.code() == code && status.message().find(words) != std::string_view::npos) {
     return testing::AssertionSuccess();
   }

@@ -17,6 +17,7 @@ using modbus::Point;
 using modbus::Request;
 
 constexpr std::uint16_t kModbusPort = 502;
+constexpr int kLastSerialUnit = 247;
 
 struct Device {
   Address address;
@@ -44,7 +45,7 @@ class ModbusSource final : public Source {
 
   Status scan(Time /*now*/, std::span<Reading> readings, const std::stop_token& stop) override {
     // Devices drop connections that sit idle between polls, which is no fault of the tags.
-    if (connection_ && read_all(readings, stop).ok()) return {};
+    if (connection_ && (read_all(readings, stop).ok() || stop.stop_requested())) return {};
     for (Reading& reading : readings) reading.fault.clear();
     WEIR_TRY(connect());
     return read_all(readings, stop);
@@ -139,6 +140,9 @@ Result<std::unique_ptr<Source>> make(const Settings& source, std::span<const Set
   Device device{WEIR_TRY(source.check("url", parse_url(source.text("url"), "tcp", kModbusPort))),
                 static_cast<int>(source.get<std::int64_t>("unit")),
                 std::chrono::ceil<std::chrono::microseconds>(source.get<Ticks>("timeout"))};
+  if (device.unit > kLastSerialUnit && device.unit != MODBUS_TCP_SLAVE) {
+    return source.blame("unit", "248 to 254 are reserved; use 0 to 247, or 255");
+  }
   std::vector<Point> points;
   for (const Settings& tag : tags) points.push_back(WEIR_TRY(modbus::read_point(tag)));
   return std::make_unique<ModbusSource>(std::move(device), std::move(points));
@@ -156,7 +160,14 @@ SourceKind modbus_source_kind() {
               {.name = "url",
                .help = "`tcp://HOST:PORT`; the port defaults to 502.",
                .required = true},
-              {"unit", Kind::kInteger, "1", "The unit id.", false, {}, 0, 255},
+              {"unit",
+               Kind::kInteger,
+               "1",
+               "The unit id; 248 to 254 are reserved.",
+               false,
+               {},
+               0,
+               255},
               {"timeout",
                Kind::kDuration,
                "2s",

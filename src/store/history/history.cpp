@@ -44,7 +44,7 @@ void History::finish_flush(Segments segments, bool keep_memory) {
   other_.clear();
 }
 
-void History::finish_merge(Segments segments) {
+void History::replace_segments(Segments segments) {
   const std::lock_guard lock(mutex_);
   segments_ = std::make_shared<const Segments>(std::move(segments));
 }

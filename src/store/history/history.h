@@ -37,7 +37,8 @@ class History {
   // keeping for the next one, since touching fresh pages costs more than filling them.
   void finish_flush(Segments segments, bool keep_memory);
   // `segments` holds the same events as before.
-  void finish_merge(Segments segments);
+  void replace_segments(Segments segments);
+  std::size_t memtable_bytes() const { return memtable_bytes_; }
 
  private:
   friend class HistoryReader;

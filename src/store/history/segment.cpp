@@ -25,19 +25,20 @@ Result<Page> Segment::read_page(const PageInfo& info) const {
   }
 
   // The blocks say what they hold, so the page can be made again.
-  report(info.blocks.end, info.page_end, "an index page, which is rebuilt from the data");
   Extent rest = info.blocks;
   FrameScanner scanner(*file_, info_.number, rest.begin, rest.end);
   while (const auto frame = WEIR_TRY(scanner.next())) {
-    if (frame->offset > rest.begin)
-      report_lost_events({rest.series, rest.key, rest.begin, frame->offset});
     const Block block = WEIR_TRY(decode_block(frame->payload));
     const SegmentKey first = block.chunks.front().start;
     const SegmentKey last = block.chunks.back().start;
-    page.push_back({first.series, Key(first.key), frame->offset, frame->end});
-    rest = {last.series, Key(last.key), frame->end, rest.end};
+    if (frame->offset > rest.begin) {
+      WEIR_TRY(meet_damage({rest.series, rest.key, rest.begin, frame->offset, first.series}));
+    }
+    page.push_back({first.series, Key(first.key), frame->offset, frame->end, last.series});
+    rest = {last.series, Key(last.key), frame->end, rest.end, rest.last_series};
   }
-  if (rest.begin < rest.end) report_lost_events(rest);
+  if (rest.begin < rest.end) WEIR_TRY(meet_damage(rest));
+  report(info.blocks.end, info.page_end, "an index page, which is made again from the data");
   return page;
 }
 
@@ -50,7 +51,7 @@ Result<std::shared_ptr<const Block>> Segment::load_block(const Extent& extent, b
   if (const auto frame = WEIR_TRY(scanner.next())) {
     *block = WEIR_TRY(decode_block(frame->payload));
   } else {
-    report_lost_events(extent);
+    WEIR_TRY(meet_damage(extent));
   }
   if (keep) {
     context_.blocks.insert(place, block,
@@ -60,15 +61,47 @@ Result<std::shared_ptr<const Block>> Segment::load_block(const Extent& extent, b
   return block;
 }
 
-void Segment::report_lost_events(const Extent& extent) const {
+Status Segment::verify() const {
+  for (std::size_t index = 0; index < info_.pages.size(); ++index) {
+    const auto page = WEIR_TRY(load_page(index));
+    for (const Extent& extent : *page) {
+      FrameScanner scanner(*file_, info_.number, extent.begin, extent.end);
+      if (!WEIR_TRY(scanner.next())) WEIR_TRY(meet_damage(extent));
+    }
+  }
+  return {};
+}
+
+Status Segment::meet_damage(const Extent& extent) const {
+  const bool log_holds = context_.log_holds(info_.commits);
+  {
+    const std::lock_guard lock(mutex_);
+    if (may_rebuild_ && log_holds) {
+      awaiting_rebuild_ = extent;
+      return {Code::kUnavailable, "a damaged part of history is being rebuilt from the log"};
+    }
+  }
   const auto as_time = [](std::int64_t word) {
     return format_time(std::clamp(time_at(word), kMinTime, kMaxTime));
   };
   report(extent.begin, extent.end,
-         fmt::format("a block of history cannot be read. It held events of {}, and perhaps of "
-                     "streams created soon after it; where keyed by time, between {} and {}",
-                     context_.name_stream(stream_of(extent.series)), as_time(info_.lowest_word),
-                     as_time(info_.highest_word)));
+         fmt::format("events cannot be read of {}, {} and the streams created between them; where "
+                     "keyed by time, they lie within {} and {}",
+                     context_.name_stream(stream_of(extent.series)),
+                     context_.name_stream(stream_of(extent.last_series)),
+                     as_time(info_.lowest_word), as_time(info_.highest_word)));
+  return {};
+}
+
+std::optional<Extent> Segment::awaiting_rebuild() const {
+  const std::lock_guard lock(mutex_);
+  return awaiting_rebuild_;
+}
+
+void Segment::give_up_rebuild() const {
+  const std::lock_guard lock(mutex_);
+  may_rebuild_ = false;
+  awaiting_rebuild_.reset();
 }
 
 void Segment::report(std::uint64_t begin, std::uint64_t end, std::string_view consequence) const {

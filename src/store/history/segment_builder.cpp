@@ -1,6 +1,7 @@
 #include "store/history/segment_builder.h"
 
 #include "base/limits.h"
+#include "store/commit.h"
 #include "store/history/layer_merger.h"
 
 namespace weir::store {
@@ -36,6 +37,20 @@ Status write_merged(const Segments& inputs, bool includes_oldest, SegmentWriter&
     from = StreamNumber{index_of(*stream) + 1};
   }
   return {};
+}
+
+Result<std::uint64_t> replay_into(Memtable& memtable, const Log& log, const CommitRange& commits,
+                                  std::size_t most_bytes) {
+  const Status gap(Code::kGone, "the log lacks a commit");
+  for (std::uint64_t done = commits.after;;) {
+    const std::vector<LogRecord> records = WEIR_TRY(log.read(done, limits::kMiB));
+    if (records.empty()) return gap;
+    for (const LogRecord& record : records) {
+      if (record.position.sequence != ++done) return gap;
+      memtable.add(WEIR_TRY(decode_commit(record)).batch);
+      if (done == commits.last || memtable.bytes() >= most_bytes) return done;
+    }
+  }
 }
 
 std::optional<MergePlan> plan_merge(const Segments& segments, std::uint64_t most_bytes) {

@@ -6,8 +6,10 @@
 #include "store/history/memtable.h"
 #include "store/history/segment.h"
 #include "store/history/segment_writer.h"
+#include "store/log/log.h"
 
-// What goes into a new segment: a flushed memtable, or several segments merged.
+// What goes into a new segment: a flushed memtable, several segments merged, or a stretch of the
+// log.
 namespace weir::store {
 
 Status write_memtable(const Memtable& memtable, SegmentWriter& writer);
@@ -16,6 +18,11 @@ Status write_memtable(const Memtable& memtable, SegmentWriter& writer);
 // their removals to hide, and those are dropped. Fails with kUnavailable on `stop`.
 Status write_merged(const Segments& inputs, bool includes_oldest, SegmentWriter& writer,
                     const std::stop_token& stop);
+
+// Adds the commits after `commits.after` to `memtable`, until it holds `most_bytes` or has them
+// all, and returns the sequence of the last. kGone if the log lacks one.
+Result<std::uint64_t> replay_into(Memtable& memtable, const Log& log, const CommitRange& commits,
+                                  std::size_t most_bytes);
 
 struct MergePlan {
   std::size_t first = 0;

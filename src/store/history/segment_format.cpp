@@ -17,10 +17,12 @@ void put_extent(Buffer& out, const Extent& extent) {
   put_key(out, extent.key);
   put_varint(out, extent.begin);
   put_varint(out, extent.end);
+  put_varint(out, extent.last_series);
 }
 
 Extent read_extent(ByteReader& reader) {
-  return {reader.varint(), Key(read_key(reader)), reader.varint(), reader.varint()};
+  return {reader.varint(), Key(read_key(reader)), reader.varint(), reader.varint(),
+          reader.varint()};
 }
 
 std::string segment_name(std::uint64_t number) { return fmt::format("{:010}.seg", number); }

@@ -35,6 +35,7 @@ struct Extent {
   Key key;
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
+  Series last_series = 0;
 
   SegmentKey start() const { return {series, key}; }
 };
@@ -47,6 +48,12 @@ struct PageInfo {
   std::uint64_t page_end = 0;  // Where that frame ends.
 };
 
+// The commits after sequence `after`, up to `last`.
+struct CommitRange {
+  std::uint64_t after = 0;
+  std::uint64_t last = 0;
+};
+
 struct SegmentInfo {
   std::uint64_t number = 0;  // Names the file and seeds its checksums.
   std::uint64_t bytes = 0;
@@ -54,6 +61,7 @@ struct SegmentInfo {
   std::int64_t lowest_word = INT64_MAX;
   std::int64_t highest_word = INT64_MIN;
   bool erases = false;
+  CommitRange commits;  // Those that it is made of.
   std::vector<PageInfo> pages;
 };
 

@@ -56,6 +56,8 @@ Status SegmentWriter::finish_chunk() {
   info_.highest_word = std::max(info_.highest_word, chunk_.key(chunk_.size() - 1).word);
   if (block_.chunks() == 0) page_.push_back({series_, Key(chunk_.key(0)), offset()});
 
+  page_.back().last_series = series_;
+
   head_.clear();
   body_.clear();
   encoder_.encode(chunk_, head_, body_);
@@ -78,6 +80,7 @@ void SegmentWriter::finish_page() {
   for (const Extent& block : page_) put_extent(payload, block);
   Extent blocks = page_.front();
   blocks.end = offset();
+  blocks.last_series = page_.back().last_series;
   append_frame(pending_, info_.number, kPageTag, {payload.view()});
   info_.pages.push_back({std::move(blocks), offset()});
   page_.clear();
