@@ -16,8 +16,10 @@ include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
 # A folder may link only to those before it.
-foreach(folder base model link store access feed collect push hub api cli)
-  add_subdirectory(src/${folder})
+foreach(folder base model link store query access feed client collect push hub api cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
 endforeach()
 if(BUILD_TESTING AND CMAKE_BUILD_TYPE STREQUAL "Release")
   add_subdirectory(bench)

@@ -2,42 +2,23 @@
 # Installers for the programs that Weir is raced against. Needs scripts/common.sh.
 # shellcheck disable=SC2154 # cache_dir comes from there.
 
-# Sets $victoria_metrics. Debian 12 has only an old release, so this unpacks Debian 13's package,
-# fetched with a private apt state that checks signatures and leaves the system's alone.
+# Sets $victoria_metrics. Debian 12 has only an old release, so this unpacks Debian 13's package.
 install_victoria_metrics() {
   local prefix=$cache_dir/victoria-metrics-trixie
   victoria_metrics=$prefix/usr/bin/victoria-metrics
   [[ ! -x $victoria_metrics ]] || return 0
 
   echo "Fetching VictoriaMetrics from Debian 13"
-  install_packages debian-archive-keyring
-  local mirror state
-  mirror=$(debian_mirror)
-  if [[ -z $mirror ]]; then
-    as_root apt-get update -qq
-    mirror=$(debian_mirror)
-  fi
+  local state
   mkdir -p "$cache_dir"
   state=$(mktemp -d "$cache_dir/apt.XXXXXX")
-  mkdir -p "$state/lists/partial" "$state/cache"
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-    "${mirror:?apt names no Debian mirror} trixie main" >"$state/sources.list"
-  local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$state/sources.list" -o Dir::Etc::sourceparts=-
-    -o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state/cache" -o Acquire::Languages=none
-    -o "APT::Sandbox::User=$(id -un)")
-  "${apt[@]}" update
-  (cd "$state" && "${apt[@]}" download victoria-metrics/trixie)
+  from_debian_13 "$state" download victoria-metrics/trixie
   dpkg -x "$state"/victoria-metrics_*.deb "$state/unpacked"
   # Debian's build prints nothing for -version.
   dpkg-deb -f "$state"/victoria-metrics_*.deb Version \
     >"$state/unpacked/usr/bin/victoria-metrics.version"
   mv -T "$state/unpacked" "$prefix"
   rm -r "$state"
-}
-
-debian_mirror() {
-  # shellcheck disable=SC2016 # apt expands the field.
-  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
 }
 
 # Sets $redis_server. conda-forge's release is newer than Debian's.

@@ -4,14 +4,17 @@ find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
+find_package(prometheus-cpp REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-foreach(library deflate modbus mosquitto utf8proc xxhash zstd)
+foreach(library curl deflate modbus mosquitto utf8proc xxhash zstd)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET lib${library})
 endforeach()
+
+find_library(csv_library csv REQUIRED)
 
 if(BUILD_TESTING)
   find_package(GTest REQUIRED)

@@ -29,10 +29,38 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache mold pkgconf \
-    libboost1.81-dev libcli11-dev libdeflate-dev libfast-float-dev libfmt-dev libmodbus-dev \
-    libmosquitto-dev libsimdjson-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
-    libutf8proc-dev libxxhash-dev libzstd-dev \
-    libgtest-dev libgmock-dev libcurl4-openssl-dev libhiredis-dev
+    libboost1.81-dev libcli11-dev libdeflate-dev libfast-float-dev libfmt-dev \
+    libsimdjson-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
+    libutf8proc-dev libxxhash-dev libzstd-dev libcsv-dev libcurl4-openssl-dev prometheus-cpp-dev \
+    libgtest-dev libgmock-dev libhiredis-dev
+  install_collect_build_dependencies
+  install_push_build_dependencies
+}
+
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt expands the field.
+  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
+}
+
+# from_debian_13 FOLDER APT-GET-ARGUMENT...: runs `apt-get download` or `source` in the folder, with
+# a private apt state that checks signatures and leaves the system's alone.
+from_debian_13() {
+  local folder=$1 kind=deb mirror state
+  shift
+  [[ $1 != source ]] || kind=deb-src
+  install_packages debian-archive-keyring
+  [[ -n $(debian_mirror) ]] || as_root apt-get update -qq
+  mirror=$(debian_mirror)
+  state=$(mktemp -d)
+  mkdir -p "$folder" "$state/lists/partial" "$state/cache"
+  echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+    "${mirror:?apt names no Debian mirror} trixie main" >"$state/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$state/sources.list" -o Dir::Etc::sourceparts=-
+    -o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state/cache" -o Acquire::Languages=none
+    -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update
+  (cd "$folder" && "${apt[@]}" "$@")
+  rm -r "$state"
 }
 
 # build_preset PRESET [TARGET...]: builds the targets, or everything.
@@ -42,3 +70,8 @@ build_preset() {
   [[ -f build/$preset/build.ninja ]] || cmake --preset "$preset" --log-level=WARNING >/dev/null
   cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}"
 }
+
+# shellcheck source=scripts/collect-dependencies.sh
+source scripts/collect-dependencies.sh
+# shellcheck source=scripts/push-dependencies.sh
+source scripts/push-dependencies.sh

@@ -13,9 +13,15 @@
 
 namespace weir::api {
 
+struct ServerFacts {
+  bool anonymous_loopback = false;
+  std::string data_folder;  // Absolute.
+};
+
 // A request that has found its route and shown its credentials.
 struct Call {
   hub::Hub& hub;
+  const ServerFacts& server;
   Exchange& exchange;
   Query query;
   Principal principal;  // Has no rights on a public route.
@@ -55,11 +61,17 @@ enum class Access {
 
 struct Route {
   std::string_view method;
-  // Words match in any letter case, and {} is a placeholder. A leading ~ stands for
-  // /api/v1/Tenants/{tenant}/Namespaces/{namespace}.
+  // Words match in any letter case, and {name} is a placeholder. A leading ~ stands for
+  // /api/v1/Tenants/{tenant}/Namespaces/{namespace}. Parameters follow, as in ?skip&count; they are
+  // for the OpenAPI document only, as are `summary` and `bodies`.
   std::string_view pattern;
   // A failure becomes the reply.
   Status (*handle)(Call&);
+  std::string_view summary;
+  // "REQUEST -> STATUS REPLY", such as "Stream -> 201 Stream", "-> 200 Event[]" or "Event[] ->
+  // 204". A body is a schema of api/weir/schemas.cpp, `object`, `string` or a media type; [] is an
+  // array.
+  std::string_view bodies = "-> 200 object";
   Access access = Access::kToken;
 };
 

@@ -14,26 +14,26 @@ constexpr std::string_view kNamespacePrefix = "/api/v1/Tenants/{}/Namespaces/{}"
 std::optional<std::vector<std::string>> match(const std::vector<std::string>& pattern,
                                               const std::vector<std::string>& path) {
   const auto fits = [](const std::string& wanted, const std::string& given) {
-    return wanted == "{}" || same_word(wanted, given) ||
+    return wanted.starts_with('{') || same_word(wanted, given) ||
            (wanted == "v1" && same_word(given, "v1-preview"));
   };
   if (!std::ranges::equal(pattern, path, fits)) return std::nullopt;
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < path.size(); ++i) {
-    if (pattern[i] == "{}") arguments.push_back(path[i]);
+    if (pattern[i].starts_with('{')) arguments.push_back(path[i]);
   }
   return arguments;
 }
 
 }  // namespace
 
-Router::Router(hub::Hub& hub, bool anonymous_loopback)
-    : hub_(hub), anonymous_loopback_(anonymous_loopback) {
+Router::Router(hub::Hub& hub, ServerFacts server) : hub_(hub), server_(std::move(server)) {
   for (const Routes& routes :
-       {line_protocol_routes(), data_routes(), signup_routes(), bulk_read_routes(), status_routes(),
-        stream_routes(), type_routes(), tenant_routes(), token_routes()}) {
+       {line_protocol_routes(), data_routes(), read_routes(), signup_routes(), source_routes(),
+        job_routes(), bulk_read_routes(), status_routes(), stream_routes(), type_routes(),
+        tenant_routes(), token_routes()}) {
     for (const Route& route : routes) {
-      std::string pattern(route.pattern);
+      std::string pattern(route.pattern.substr(0, route.pattern.find('?')));
       if (pattern.starts_with('~')) pattern.replace(0, 1, kNamespacePrefix);
       entries_.push_back({route, *parse_path(pattern)});
     }
@@ -57,6 +57,7 @@ Status Router::dispatch(Exchange& exchange) const {
     if (!arguments) continue;
     if (route.method == exchange.method()) {
       return run(route, {.hub = hub_,
+                         .server = server_,
                          .exchange = exchange,
                          .query = std::move(query),
                          .arguments = std::move(*arguments)});
@@ -64,7 +65,8 @@ Status Router::dispatch(Exchange& exchange) const {
     other_methods.push_back(route.method);
   }
 
-  WEIR_TRY(authenticate(hub_.clients(), exchange, Access::kTokenOrSecret, anonymous_loopback_));
+  WEIR_TRY(
+      authenticate(hub_.directory(), exchange, Access::kTokenOrSecret, server_.anonymous_loopback));
   if (other_methods.empty()) return error(Code::kNotFound, "there is no route {}", quote(raw_path));
   const std::string allowed = join(other_methods, ", ");
   exchange.set_header("Allow", allowed);
@@ -74,8 +76,8 @@ Status Router::dispatch(Exchange& exchange) const {
 
 Status Router::run(const Route& route, Call call) const {
   if (route.access != Access::kPublic) {
-    call.principal =
-        WEIR_TRY(authenticate(hub_.clients(), call.exchange, route.access, anonymous_loopback_));
+    call.principal = WEIR_TRY(
+        authenticate(hub_.directory(), call.exchange, route.access, server_.anonymous_loopback));
   }
   if (route.pattern.starts_with('~')) {
     if (!call.exchange.header("Community-Id").empty()) {

@@ -8,7 +8,7 @@ namespace weir::api {
 // Safe to call from any thread.
 class Router {
  public:
-  Router(hub::Hub& hub, bool anonymous_loopback);
+  Router(hub::Hub& hub, ServerFacts server);
 
   void handle(Exchange& exchange) const;
 
@@ -22,7 +22,7 @@ class Router {
   Status run(const Route& route, Call call) const;
 
   hub::Hub& hub_;
-  const bool anonymous_loopback_;
+  const ServerFacts server_;
   std::vector<Entry> entries_;
 };
 

@@ -1,3 +1,4 @@
-add_executable(weir main.cpp check.cpp serve.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(weir ${sources})
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weir PRIVATE weir_api CLI11::CLI11)
+target_link_libraries(weir PRIVATE weir_api weir_client CLI11::CLI11)

@@ -1,29 +1,33 @@
-#include <fstream>
-#include <sstream>
-
 #include "cli/commands.h"
+#include "hub/config.h"
+#include "hub/config_schema.h"
 
 namespace weir::cli {
-
-Result<hub::Config> load_config(const std::string& config_file) {
-  // Not through the store's file system, which opens for writing and cannot read a pipe.
-  std::ifstream file(config_file);
-  file.peek();
-  if (!file.is_open() || file.bad()) {
-    return invalid("cannot read {}: {}", config_file, std::generic_category().message(errno));
-  }
-  std::ostringstream text;
-  text << file.rdbuf();
-  return hub::parse_config(text.view(), config_file);
-}
+namespace {
 
 Status check(const std::string& config_file) {
-  const hub::Config config = WEIR_TRY(load_config(config_file));
+  const hub::Config config = WEIR_TRY(hub::load_config(config_file));
   std::size_t tags = 0;
   for (const auto& source : config.sources) tags += source.plan.tags.size();
   fmt::print("{} is valid: {} source(s), {} tag(s), {} job(s)\n", config_file,
              config.sources.size(), tags, config.jobs.size());
   return {};
+}
+
+}  // namespace
+
+void add_check_commands(const Command& weir) {
+  auto& config_file = weir.keep<std::string>();
+  weir.add("check", "Validate a configuration file without running it",
+           "weir check --config plant.toml")
+      .required("--config FILE", config_file, "The file to validate")
+      .run([&config_file] { return check(config_file); });
+
+  weir.add("settings", "Print every configuration key, as Markdown", "weir settings | less")
+      .run([] {
+        fmt::print("{}", hub::reference_page());
+        return Status();
+      });
 }
 
 }  // namespace weir::cli

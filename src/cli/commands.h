@@ -1,23 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "hub/config.h"
+#include "cli/command.h"
 
 namespace weir::cli {
 
-struct ServeOptions {
-  std::optional<std::string> config_file;
-  std::optional<std::string> data_folder;
-  std::optional<std::string> listen;
-};
-
-// Returns after SIGTERM or SIGINT, once the hub has shut down.
-Status serve(const ServeOptions& options);
-
-Status check(const std::string& config_file);
-
-Result<hub::Config> load_config(const std::string& config_file);
+// One function for each file of commands.
+void add_serve_command(const Command& weir);
+void add_check_commands(const Command& weir);
+void add_collect_commands(const Command& weir);
+void add_job_commands(const Command& weir);
 
 }  // namespace weir::cli

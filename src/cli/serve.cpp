@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <filesystem>
 
 #include "api/http/server.h"
 #include "api/router.h"
@@ -10,6 +11,12 @@
 
 namespace weir::cli {
 namespace {
+
+struct ServeOptions {
+  std::optional<std::string> config_file;
+  std::optional<std::string> data_folder;
+  std::optional<std::string> listen;
+};
 
 // Before any thread starts, so that all inherit it and only `sigwait` sees these.
 sigset_t block_signals() {
@@ -35,8 +42,8 @@ void tune_process() {
 }
 
 Result<hub::Config> configure(const ServeOptions& options) {
-  hub::Config config =
-      WEIR_TRY(options.config_file ? load_config(*options.config_file) : hub::parse_config("", ""));
+  hub::Config config = WEIR_TRY(options.config_file ? hub::load_config(*options.config_file)
+                                                    : hub::parse_config("", ""));
   if (options.data_folder) config.data_folder = *options.data_folder;
   if (options.listen) {
     config.server.listen =
@@ -45,8 +52,7 @@ Result<hub::Config> configure(const ServeOptions& options) {
   return config;
 }
 
-}  // namespace
-
+// Returns after SIGTERM or SIGINT, once the hub has shut down.
 Status serve(const ServeOptions& options) {
   const sigset_t signals = block_signals();
   tune_process();
@@ -56,7 +62,7 @@ Status serve(const ServeOptions& options) {
 
   const SystemClock clock;
   const auto hub = WEIR_TRY(hub::Hub::open(real_file_system(), clock, std::move(config)));
-  const api::Router router(*hub, serving.anonymous_loopback);
+  const api::Router router(*hub, {serving.anonymous_loopback, std::filesystem::absolute(folder)});
   auto server = WEIR_TRY(api::HttpServer::listen(serving.listen));
   if (!server->is_loopback() && !serving.plain_http) {
     return invalid(
@@ -67,14 +73,30 @@ Status serve(const ServeOptions& options) {
   }
   hub->start();
   server->start([&router](api::Exchange& exchange) { router.handle(exchange); });
-  inform("serving on http://{} with data in {}", server->address().text(), folder);
+  const std::string url = "http://" + server->address().text();
+  WEIR_TRY(replace_file(real_file_system(), folder, "address", url + "\n"));
+  inform("serving on {} with data in {}", url, folder);
 
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
-    warn("SIGHUP is ignored; restart the hub to change its configuration");
+    if (const auto reloaded = hub->reload(); !reloaded.ok()) {
+      warn("SIGHUP changed nothing: {}", status_of(reloaded).message());
+    }
   }
   inform("shutting down");
   server.reset();
   return hub->stop().with_context("the last checkpoint failed; nothing acknowledged is lost");
+}
+
+}  // namespace
+
+void add_serve_command(const Command& weir) {
+  auto& options = weir.keep<ServeOptions>();
+  weir.add("serve", "Run the hub until SIGTERM or Ctrl-C",
+           "weir serve --config plant.toml --data /var/lib/weir")
+      .option("--config FILE", options.config_file, "Sources, jobs and settings")
+      .option("--data DIR", options.data_folder, "The data folder; default weir-data")
+      .option("--listen HOST:PORT", options.listen, "Default 127.0.0.1:5590")
+      .run([&options] { return serve(options); });
 }
 
 }  // namespace weir::cli

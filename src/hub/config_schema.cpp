@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 #include "collect/source_runner.h"
-#include "push/job_plan.h"
+#include "hub/job_config.h"
+#include "hub/server_config.h"
 
 namespace weir::hub {
 namespace {
@@ -45,26 +46,6 @@ std::string table_of(const SettingList& settings) {
 }
 
 }  // namespace
-
-const SettingList& server_settings() {
-  static const SettingList settings{
-      {.name = "listen",
-       .preset = "127.0.0.1:5590",
-       .help = "Where HTTP is served. `--listen` overrides it."},
-      {.name = "data",
-       .help = "The data folder, relative to this file. `--data` overrides it. Without either, "
-               "`weir-data` in the current folder."},
-      {.name = "anonymous",
-       .preset = "off",
-       .help = "`loopback` lets programs on this machine, but not web pages, read and write tenant "
-               "`default` without a token.",
-       .choices = {"off", "loopback"}},
-      {"plain_http", Kind::kBoolean, "false",
-       "Allows listening beyond loopback, where secrets and data then cross the network "
-       "unencrypted."},
-  };
-  return settings;
-}
 
 const SettingList& store_settings() {
   static const SettingList settings{
@@ -113,30 +94,29 @@ SettingList joined(std::initializer_list<SettingList> lists) {
   return all;
 }
 
+std::string reference_section(std::string_view heading, const SettingList& settings) {
+  return fmt::format("\n## `{}`\n{}", heading, table_of(settings));
+}
+
+std::string reference_variant(std::string_view type, std::string_view help,
+                              const SettingList& settings) {
+  return fmt::format("\n### `type = \"{}\"`\n\n{}\n{}", type, help, table_of(settings));
+}
+
 std::string reference_page() {
   std::string page(kIntroduction);
-  const auto section = [&](std::string_view heading, const SettingList& settings) {
-    page += fmt::format("\n## `{}`\n{}", heading, table_of(settings));
-  };
-  const auto variant = [&](const auto& kind) {
-    page += fmt::format("\n### `type = \"{}\"`\n\n{}\n{}", kind.name, kind.help,
-                        table_of(kind.settings));
-  };
-  section("[server]", server_settings());
-  section("[store]", store_settings());
-  section("[feed]", feed_settings());
-  section("[[source]]", joined({placement_settings(),
-                                {type_setting(collect::source_kinds())},
-                                collect::common_source_settings()}));
+  page += reference_section("[server]", server_settings());
+  page += reference_section("[store]", store_settings());
+  page += reference_section("[feed]", feed_settings());
+  page += reference_section("[[source]]", joined({placement_settings(),
+                                                  {type_setting(collect::source_kinds())},
+                                                  collect::common_source_settings()}));
   for (const collect::SourceKind& kind : collect::source_kinds()) {
-    variant(kind);
+    page += reference_variant(kind.name, kind.help, kind.settings);
     page += "\nEach `[[source.tag]]`:\n" +
             table_of(joined({collect::common_tag_settings(), kind.tag_settings}));
   }
-  section("[[job]]", joined({placement_settings(), push::job_settings()}));
-  section("[job.destination]", {type_setting(push::destination_kinds())});
-  for (const push::DestinationKind& kind : push::destination_kinds()) variant(kind);
-  return page;
+  return page + job_reference();
 }
 
 }  // namespace weir::hub

@@ -7,7 +7,6 @@
 // The declarations of the configuration's own tables. Connectors declare theirs.
 namespace weir::hub {
 
-const SettingList& server_settings();
 const SettingList& store_settings();
 const SettingList& feed_settings();
 // The name of a source or job, and the namespace that it works in.
@@ -25,5 +24,8 @@ SettingList joined(std::initializer_list<SettingList> lists);
 
 // Every key, in Markdown.
 std::string reference_page();
+std::string reference_section(std::string_view heading, const SettingList& settings);
+std::string reference_variant(std::string_view type, std::string_view help,
+                              const SettingList& settings);
 
 }  // namespace weir::hub

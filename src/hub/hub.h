@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "access/clients.h"
+#include "access/directory.h"
 #include "feed/signups.h"
 #include "hub/config.h"
-#include "push/job.h"
+#include "hub/job_set.h"
 
 namespace weir::hub {
 
@@ -24,27 +24,29 @@ class Hub {
   static Result<std::unique_ptr<Hub>> open(FileSystem& files, const Clock& clock, Config config);
   // Starts the upkeep, the jobs and the sources.
   void start();
+  Status reload();
   // Call it once nothing else uses the hub.
   Status stop();
   ~Hub() { static_cast<void>(stop()); }
 
   const Clock& clock() const { return clock_; }
   store::Store& store() { return *store_; }
-  const access::Clients& clients() const { return clients_; }
+  access::Directory& directory() { return directory_; }
+  JobSet& jobs() { return jobs_; }
   feed::Signups& signups() { return signups_; }
 
   // Leaves out what works in tenants that `principal` cannot read.
   HubStatus status(const Principal& principal);
 
  private:
-  Hub(std::unique_ptr<store::Store> store, const Clock& clock, Ticks signup_idle);
-  Result<store::Namespace*> ensure_namespace(const store::NamespaceName& name);
+  Hub(std::unique_ptr<store::Store> store, FileSystem& files, const Clock& clock,
+      const Config& config);
 
   const Clock& clock_;
   const std::unique_ptr<store::Store> store_;
-  access::Clients clients_;
+  access::Directory directory_;
   feed::Signups signups_;
-  std::vector<std::unique_ptr<push::Job>> jobs_;
+  JobSet jobs_;
   std::vector<std::unique_ptr<collect::SourceRunner>> sources_;
 };
 

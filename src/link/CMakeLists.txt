@@ -1,1 +1,1 @@
-weir_library(link PUBLIC weir_base PRIVATE PkgConfig::mosquitto)
+weir_library(link PUBLIC weir_base PRIVATE PkgConfig::curl PkgConfig::mosquitto)

@@ -70,8 +70,7 @@ Status Store::load() {
     const std::string tenant = key.substr(0, key.find('/'));
     WEIR_TRY(open_namespace({system_->get(tenant_key(tenant)).value_or(tenant), spelling}));
   }
-  WEIR_TRY(create_tenant(Principal::hub(), kDefaultTenant));
-  return create_namespace(Principal::hub(),
+  return ensure_namespace(Principal::hub(),
                           {std::string(kDefaultTenant), std::string(kDefaultNamespace)})
       .status();
 }
@@ -109,6 +108,11 @@ Result<Defined<Namespace*>> Store::create_namespace(const Principal& principal,
   }
   WEIR_TRY(system_->commit({{std::string(kNamespacePrefix) + name.key(), name.id}}));
   return Defined<Namespace*>{WEIR_TRY(open_namespace({tenant, name.id})), true};
+}
+
+Result<Namespace*> Store::ensure_namespace(const Principal& principal, const NamespaceName& name) {
+  WEIR_TRY(create_tenant(principal, name.tenant));
+  return WEIR_TRY(create_namespace(principal, name)).object;
 }
 
 Result<Namespace*> Store::find_namespace(const Principal& principal,

@@ -52,6 +52,8 @@ class Store {
   // A namespace lives as long as the store.
   Result<Defined<Namespace*>> create_namespace(const Principal& principal,
                                                const NamespaceName& name);
+  // Creates its tenant too.
+  Result<Namespace*> ensure_namespace(const Principal& principal, const NamespaceName& name);
   Result<Namespace*> find_namespace(const Principal& principal, const NamespaceName& name) const;
   Result<std::vector<Namespace*>> list_namespaces(const Principal& principal,
                                                   std::string_view tenant) const;

@@ -13,6 +13,8 @@ std::optional<std::string_view> credential_of(const Exchange& exchange, std::str
   return trim(header.substr(space));
 }
 
+}  // namespace
+
 // A page in a browser on this machine also connects from loopback. The browser gives it away by
 // these headers, or, if the page has pointed its own name at this machine, by the host.
 bool is_local_program(const Exchange& exchange) {
@@ -26,8 +28,6 @@ bool is_local_program(const Exchange& exchange) {
                           address->host == "::1");
 }
 
-}  // namespace
-
 std::optional<ClientSecret> secret_in_header(const Exchange& exchange) {
   std::string pair(credential_of(exchange, "Token").value_or(""));
   if (const auto basic = credential_of(exchange, "Basic"))
@@ -37,7 +37,7 @@ std::optional<ClientSecret> secret_in_header(const Exchange& exchange) {
   return ClientSecret{pair.substr(0, colon), pair.substr(colon + 1)};
 }
 
-Result<Principal> authenticate(const access::Clients& clients, const Exchange& exchange,
+Result<Principal> authenticate(const access::Directory& clients, const Exchange& exchange,
                                Access access, bool anonymous_loopback) {
   if (const auto token = credential_of(exchange, "Bearer")) return clients.check_token(*token);
   if (const auto given = secret_in_header(exchange); given && access == Access::kTokenOrSecret) {

@@ -15,7 +15,11 @@ struct ClientSecret {
 // From `Authorization: Basic ...` or `Authorization: Token id:secret`.
 std::optional<ClientSecret> secret_in_header(const Exchange& exchange);
 
-Result<Principal> authenticate(const access::Clients& clients, const Exchange& exchange,
+// Whether the request is from a program on this machine, rather than a web page or a proxy's
+// client.
+bool is_local_program(const Exchange& exchange);
+
+Result<Principal> authenticate(const access::Directory& clients, const Exchange& exchange,
                                Access access, bool anonymous_loopback);
 
 }  // namespace weir::api

@@ -14,6 +14,9 @@ Status discover(Call& call) {
   json.begin_object().member("issuer", root + "/identity");
   json.member("token_endpoint", root + std::string(kTokenPath));
   json.key("grant_types_supported").begin_array().value("client_credentials").end_array();
+  // For the commands, which look for admin.json there.
+  if (is_local_program(call.exchange))
+    json.member("weir_data_folder", as_utf8(call.server.data_folder));
   json.end_object();
   return {};
 }
@@ -39,12 +42,12 @@ Status issue_token(Call& call) {
       secret_in_header(call.exchange)
           .value_or(ClientSecret{std::string(form->get("client_id").value_or("")),
                                  std::string(form->get("client_secret").value_or(""))});
-  const auto token = call.hub.clients().issue_token(given.client_id, given.secret);
+  const auto token = call.hub.directory().issue_token(given.client_id, given.secret);
   if (!token.ok()) return refuse(call, "invalid_client", token.status().message());
 
   JsonWriter json = call.reply();
   json.begin_object().member("access_token", *token);
-  json.member("expires_in", access::Clients::kTokenLifetime.count());
+  json.member("expires_in", access::Directory::kTokenLifetime.count());
   json.member("token_type", "Bearer").end_object();
   return {};
 }
@@ -53,8 +56,10 @@ Status issue_token(Call& call) {
 
 Routes token_routes() {
   return {
-      {"GET", "/identity/.well-known/openid-configuration", discover, Access::kPublic},
-      {"POST", kTokenPath, issue_token, Access::kPublic},
+      {"GET", "/identity/.well-known/openid-configuration", discover, "Names the token route",
+       "-> 200 object", Access::kPublic},
+      {"POST", kTokenPath, issue_token, "Exchanges a client's secret for a token",
+       "application/x-www-form-urlencoded -> 200 Token", Access::kPublic},
   };
 }
 

@@ -25,8 +25,10 @@ Status write_points(Call& call) {
 
 Routes line_protocol_routes() {
   return {
-      {"POST", "/write", write_points, Access::kTokenOrSecret},
-      {"POST", "/api/v2/write", write_points, Access::kTokenOrSecret},
+      {"POST", "/write?precision&tenant&namespace", write_points, "Writes InfluxDB line protocol",
+       "text/plain -> 204", Access::kTokenOrSecret},
+      {"POST", "/api/v2/write?precision&tenant&namespace", write_points,
+       "Writes InfluxDB line protocol", "text/plain -> 204", Access::kTokenOrSecret},
   };
 }
 

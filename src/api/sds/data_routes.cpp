@@ -1,26 +1,11 @@
 #include "api/routes.h"
 #include "api/sds/definitions.h"
 #include "model/event_reader.h"
-#include "model/event_writer.h"
 
 namespace weir::api {
 namespace {
 
-using store::StoredStream;
 using store::StreamHandle;
-
-Result<Key> key_in_query(const Call& call, const StoredStream& stream, std::string_view name) {
-  const auto text = call.query.get(name);
-  if (!text) return invalid("a window needs both startIndex and endIndex, and {} is missing", name);
-  return stream.layout().key().parse(*text).with_context(name);
-}
-
-Result<KeyRange> window_in_query(const Call& call, const StoredStream& stream) {
-  KeyRange window{WEIR_TRY(key_in_query(call, stream, "startIndex")),
-                  WEIR_TRY(key_in_query(call, stream, "endIndex"))};
-  if (KeyView(window.first) > window.last) return invalid("startIndex is after endIndex");
-  return window;
-}
 
 Status commit(Call& call, store::WriteRequest request) {
   WEIR_TRY(call.space->write(call.principal, std::move(request)));
@@ -70,68 +55,15 @@ Status remove_events(Call& call) {
   return commit(call, std::move(request));
 }
 
-EventWriter writer_for(const Call& call) {
-  return EventWriter(same_word(trim(call.exchange.header("Accept-Verbosity")), "verbose"));
-}
-
-Status refuse_other_reads(const Call& call) {
-  WEIR_TRY(call.refuse_parameters({"index", "count", "skip", "filter", "form", "streamViewId"}));
-  if (!call.query.all("continuationToken").empty() ||
-      WEIR_TRY(call.query.boolean("reversed", false))) {
-    return invalid("continuationToken and reversed are not supported; read a whole window");
-  }
-  for (const std::string_view name : {"boundaryType", "startBoundaryType", "endBoundaryType"}) {
-    const std::string_view boundary = call.query.get(name).value_or("0");
-    if (boundary != "0" && !same_word(boundary, "Exact")) {
-      return invalid("{}: only Exact is supported", name);
-    }
-  }
-  return {};
-}
-
-Status read_window(Call& call) {
-  const StreamHandle stream = WEIR_TRY(stream_in_path(call));
-  WEIR_TRY(refuse_other_reads(call));
-  store::HistoryReader history = WEIR_TRY(call.space->history(call.principal));
-  history.open(*stream, WEIR_TRY(window_in_query(call, *stream)));
-
-  EventWriter writer = writer_for(call);
-  JsonWriter json = call.reply();
-  json.begin_array();
-  for (;;) {
-    const store::Slice slice = WEIR_TRY(history.next());
-    if (slice.empty()) break;
-    writer.write_events(json.raw_value(), stream->layout(), *slice.rows, slice.begin, slice.end);
-    WEIR_TRY(call.exchange.flush_if_large());
-  }
-  json.end_array();
-  return {};
-}
-
-template <Result<store::Slice> (store::HistoryReader::*Read)(const StoredStream&)>
-Status read_one(Call& call) {
-  WEIR_TRY(call.refuse_parameters({"streamViewId"}));
-  const StreamHandle stream = WEIR_TRY(stream_in_path(call));
-  store::HistoryReader history = WEIR_TRY(call.space->history(call.principal));
-  const store::Slice slice = WEIR_TRY((history.*Read)(*stream));
-  if (slice.empty()) {
-    call.reply().null();
-  } else {
-    writer_for(call).write_event(call.exchange.reply(), stream->layout(), *slice.rows, slice.begin);
-  }
-  return {};
-}
-
 }  // namespace
 
 Routes data_routes() {
   return {
-      {"POST", "~/Streams/{}/Data", insert_events},
-      {"PUT", "~/Streams/{}/Data", put_events},
-      {"DELETE", "~/Streams/{}/Data", remove_events},
-      {"GET", "~/Streams/{}/Data", read_window},
-      {"GET", "~/Streams/{}/Data/First", read_one<&store::HistoryReader::first>},
-      {"GET", "~/Streams/{}/Data/Last", read_one<&store::HistoryReader::last>},
+      {"POST", "~/Streams/{streamId}/Data", insert_events, "Inserts events", "Event[] -> 204"},
+      {"PUT", "~/Streams/{streamId}/Data?allowCreate", put_events,
+       "Updates events, or without allowCreate replaces them", "Event[] -> 204"},
+      {"DELETE", "~/Streams/{streamId}/Data?index&startIndex&endIndex", remove_events,
+       "Removes events by key, or a window", "-> 204"},
   };
 }
 

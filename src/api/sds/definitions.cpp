@@ -15,6 +15,20 @@ Result<store::StreamHandle> stream_in_path(const Call& call) {
   return WEIR_TRY(call.space->catalog(call.principal))->get_stream(call.arguments[0]);
 }
 
+Result<Key> key_in_query(const Call& call, const store::StoredStream& stream,
+                         std::string_view name) {
+  const auto text = call.query.get(name);
+  if (!text) return invalid("a window needs both startIndex and endIndex, and {} is missing", name);
+  return stream.layout().key().parse(*text).with_context(name);
+}
+
+Result<KeyRange> window_in_query(const Call& call, const store::StoredStream& stream) {
+  KeyRange window{WEIR_TRY(key_in_query(call, stream, "startIndex")),
+                  WEIR_TRY(key_in_query(call, stream, "endIndex"))};
+  if (KeyView(window.first) > window.last) return invalid("startIndex is after endIndex");
+  return window;
+}
+
 Result<Search> search_in_query(const Call& call) {
   WEIR_TRY(call.refuse_parameters({"filter"}));
   return Search::parse(call.query.get("query").value_or(""));

@@ -14,6 +14,9 @@ namespace weir::api {
 Status adopt_path_id(const Call& call, std::string& id);
 
 Result<store::StreamHandle> stream_in_path(const Call& call);
+Result<Key> key_in_query(const Call& call, const store::StoredStream& stream,
+                         std::string_view name);
+Result<KeyRange> window_in_query(const Call& call, const store::StoredStream& stream);
 Result<Search> search_in_query(const Call& call);
 
 struct Ordering {

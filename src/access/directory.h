@@ -11,14 +11,14 @@
 
 namespace weir::access {
 
-// Turns credentials into principals. Clients live in the system log, with their secrets hashed.
+// Turns credentials into principals. Directory live in the system log, with their secrets hashed.
 // Tokens are signed rather than stored, so they survive a restart and cost no write.
 // Safe to call from any thread.
-class Clients {
+class Directory {
  public:
   static constexpr std::chrono::seconds kTokenLifetime = std::chrono::hours(1);
 
-  Clients(store::SystemLog& system, const Clock& clock) : system_(system), clock_(clock) {}
+  Directory(store::SystemLog& system, const Clock& clock) : system_(system), clock_(clock) {}
 
   // On a hub without clients, makes the administrator and writes admin.json into `folder`.
   Status ensure_administrator(FileSystem& files, const std::string& folder);

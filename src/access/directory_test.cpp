@@ -1,4 +1,4 @@
-#include "access/clients.h"
+#include "access/directory.h"
 
 #include "model/json_reader.h"
 #include "store/testing/test_store.h"
@@ -8,9 +8,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class ClientsTest : public testing::Test {
+class DirectoryTest : public testing::Test {
  protected:
-  Clients clients() { return {test.store().system(), test.clock}; }
+  Directory clients() { return {test.store().system(), test.clock}; }
   std::string bootstrap() {
     must(clients().ensure_administrator(test.disk, "data"));
     return Json::parse(must(read_file(test.disk, "data/admin.json")).view())["client_secret"]
@@ -20,7 +20,7 @@ class ClientsTest : public testing::Test {
   store::TestStore test;
 };
 
-TEST_F(ClientsTest, ATokenLastsAnHourAcrossRestarts) {
+TEST_F(DirectoryTest, ATokenLastsAnHourAcrossRestarts) {
   const std::string token = must(clients().issue_token("admin", bootstrap()));
   test.restart();
   test.clock.advance(59min);
@@ -29,7 +29,7 @@ TEST_F(ClientsTest, ATokenLastsAnHourAcrossRestarts) {
   EXPECT_TRUE(fails(clients().check_token(token), Code::kUnauthenticated, "expired"));
 }
 
-TEST_F(ClientsTest, AnyChangeToATokenOrSecretIsRefused) {
+TEST_F(DirectoryTest, AnyChangeToATokenOrSecretIsRefused) {
   const std::string secret = bootstrap();
   const std::string token = must(clients().issue_token("admin", secret));
   for (std::size_t at = 0; at < token.size(); ++at) {
@@ -42,22 +42,22 @@ TEST_F(ClientsTest, AnyChangeToATokenOrSecretIsRefused) {
   EXPECT_TRUE(fails(clients().check_secret("other", secret), Code::kUnauthenticated));
 }
 
-TEST_F(ClientsTest, TheSecretIsNotStored) {
+TEST_F(DirectoryTest, TheSecretIsNotStored) {
   const std::string secret = bootstrap();
   for (const auto& [key, value] : test.store().system().under("")) {
     EXPECT_EQ(value.find(secret), std::string::npos) << key;
   }
 }
 
-TEST(Clients, APowerCutDuringTheFirstStartLeavesWorkingCredentials) {
+TEST(Directory, APowerCutDuringTheFirstStartLeavesWorkingCredentials) {
   for (int operations = 0; operations < 8; ++operations) {
     store::TestStore test({}, operations);
     test.disk.cut_power_after(operations);
     static_cast<void>(
-        Clients(test.store().system(), test.clock).ensure_administrator(test.disk, "data"));
+        Directory(test.store().system(), test.clock).ensure_administrator(test.disk, "data"));
     test.restart();
 
-    Clients clients(test.store().system(), test.clock);
+    Directory clients(test.store().system(), test.clock);
     must(clients.ensure_administrator(test.disk, "data"));
     const Json admin = Json::parse(must(read_file(test.disk, "data/admin.json")).view());
     EXPECT_TRUE(clients.check_secret("admin", admin["client_secret"].text()).ok()) << operations;

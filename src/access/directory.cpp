@@ -1,4 +1,4 @@
-#include "access/clients.h"
+#include "access/directory.h"
 
 #include "base/bytes.h"
 #include "base/crypto.h"
@@ -50,7 +50,7 @@ Result<Credentials> read_or_write_admin_file(FileSystem& files, const std::strin
 
 }  // namespace
 
-struct Clients::Client {
+struct Directory::Client {
   Principal principal;
   std::string salt;
   // Secrets are 256 random bits, so a slow password hash would add nothing.
@@ -58,7 +58,7 @@ struct Clients::Client {
   std::string token_key;
 };
 
-Status Clients::ensure_administrator(FileSystem& files, const std::string& folder) {
+Status Directory::ensure_administrator(FileSystem& files, const std::string& folder) {
   if (!system_.under(kClientPrefix).empty()) return {};
   const Credentials admin = WEIR_TRY(read_or_write_admin_file(files, folder));
   const std::string salt = random_bytes(kSecretBytes);
@@ -72,7 +72,7 @@ Status Clients::ensure_administrator(FileSystem& files, const std::string& folde
   return system_.commit({{client_key(admin.id), record.str()}});
 }
 
-Result<Clients::Client> Clients::find(std::string_view client_id) const {
+Result<Directory::Client> Directory::find(std::string_view client_id) const {
   const auto record = system_.get(client_key(client_id));
   if (!record) return unknown_credentials();
   ByteReader reader(*record);
@@ -83,18 +83,20 @@ Result<Clients::Client> Clients::find(std::string_view client_id) const {
                 std::string(reader.text())};
 }
 
-Result<Clients::Client> Clients::find(std::string_view client_id, std::string_view secret) const {
+Result<Directory::Client> Directory::find(std::string_view client_id,
+                                          std::string_view secret) const {
   Client client = WEIR_TRY(find(client_id));
   if (same_secret(hmac_sha256(client.salt, secret), client.secret_digest)) return client;
   return unknown_credentials();
 }
 
-Result<Principal> Clients::check_secret(std::string_view client_id, std::string_view secret) const {
+Result<Principal> Directory::check_secret(std::string_view client_id,
+                                          std::string_view secret) const {
   return WEIR_TRY(find(client_id, secret)).principal;
 }
 
-Result<std::string> Clients::issue_token(std::string_view client_id,
-                                         std::string_view secret) const {
+Result<std::string> Directory::issue_token(std::string_view client_id,
+                                           std::string_view secret) const {
   const Client client = WEIR_TRY(find(client_id, secret));
   Buffer claims;
   put_text(claims, client_id);
@@ -105,7 +107,7 @@ Result<std::string> Clients::issue_token(std::string_view client_id,
   return encode_base64url(token.view());
 }
 
-Result<Principal> Clients::check_token(std::string_view token) const {
+Result<Principal> Directory::check_token(std::string_view token) const {
   const std::string bytes = decode_base64(token).value_or("");
   // Base64 leaves spare bits, and only one spelling is the token.
   if (encode_base64url(bytes) != token) return unknown_credentials();

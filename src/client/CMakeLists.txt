@@ -1,0 +1,1 @@
+weir_library(client PUBLIC weir_link weir_model)
