@@ -1,6 +1,9 @@
 #include "base/settings.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <numeric>
 
 #include "base/numbers.h"
 #include "base/text.h"
@@ -47,7 +50,64 @@ Result<SettingValue> parse_bounded_duration(const Setting& setting, std::string_
   return *duration;
 }
 
+template <typename Item>
+Result<SettingValue> parse_list_cell(std::string_view cell, Setting::Kind item_kind) {
+  std::vector<Item> items;
+  for (const std::string_view item : split(cell, kListSeparator)) {
+    if (trim(item).empty()) continue;
+    items.push_back(std::get<Item>(WEIR_TRY(parse_setting({.kind = item_kind}, trim(item)))));
+  }
+  return items;
+}
+
+Result<SettingValue> parse_cell(const Setting& setting, std::string_view cell) {
+  using Kind = Setting::Kind;
+  if (setting.kind == Kind::kTextList) return parse_list_cell<std::string>(cell, Kind::kText);
+  if (setting.kind == Kind::kNumberList) return parse_list_cell<double>(cell, Kind::kNumber);
+  return parse_setting(setting, cell);
+}
+
+// Insertions, deletions and substitutions of one letter.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < b.size(); ++i) {
+      const std::size_t replaced = diagonal + (ascii_lower(letter) == b[i] ? 0 : 1);
+      diagonal = row[i + 1];
+      row[i + 1] = std::min({replaced, row[i] + 1, diagonal + 1});
+    }
+  }
+  return row.back();
+}
+
 }  // namespace
+
+SettingList joined(std::initializer_list<SettingList> lists) {
+  SettingList all;
+  for (const SettingList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+const Setting* find_setting(const SettingList& declared, std::string_view cell_key) {
+  const std::string_view name = cell_key.substr(0, cell_key.find('.'));
+  const auto found = std::ranges::find(declared, name, &Setting::name);
+  if (found == declared.end()) return nullptr;
+  return name == cell_key || found->kind == Setting::Kind::kTextMap ? &*found : nullptr;
+}
+
+std::string unknown_key_advice(std::string_view key, std::vector<std::string_view> known) {
+  constexpr std::size_t kLongestCompared = 64;
+  key = key.substr(0, kLongestCompared);
+  std::ranges::sort(known);
+  const auto distance = [&](std::string_view name) { return edit_distance(key, name); };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  if (nearest != known.end() && distance(*nearest) <= (key.size() + 2) / 3) {
+    return fmt::format("unknown key; did you mean {}?", *nearest);
+  }
+  return "unknown key; the keys here are " + join(known, ", ");
+}
 
 Result<SettingValue> parse_setting(const Setting& setting, std::string_view text) {
   switch (setting.kind) {
@@ -72,6 +132,8 @@ Result<SettingValue> parse_setting(const Setting& setting, std::string_view text
     case Setting::Kind::kSize:
       if (const auto bytes = parse_size(trim(text))) return *bytes;
       return invalid(R"({} is not a size such as "500MB" or "10GiB")", quote(text));
+    case Setting::Kind::kTextMap:
+      return invalid(R"(expected names and values, such as {{ area = "North" }})");
     case Setting::Kind::kTextList:
     case Setting::Kind::kNumberList:
       break;
@@ -87,15 +149,56 @@ Status Settings::add_defaults(const SettingList& declared) {
   for (const Setting& setting : declared) {
     if (has(setting.name)) continue;
     if (setting.required) return blame(setting.name, "this key is required");
-    if (setting.preset) set(setting.name, *parse_setting(setting, *setting.preset), place_);
+    if (!setting.preset) continue;
+    values_.emplace(setting.name, Given{*parse_setting(setting, *setting.preset), "", true});
   }
   return {};
 }
 
+Status Settings::read(const SettingList& declared, const Cells& cells) {
+  for (const auto& [key, cell] : cells) {
+    const Setting* setting = find_setting(declared, key);
+    if (setting == nullptr) {
+      std::vector<std::string_view> known(declared.size());
+      std::ranges::transform(declared, known.begin(), &Setting::name);
+      return blame(key, unknown_key_advice(key, std::move(known)));
+    }
+    if (key == setting->name) {
+      set(key, WEIR_TRY(check(key, parse_cell(*setting, cell))), "");
+      continue;
+    }
+    Given& map = values_.emplace(setting->name, Given{TextMap()}).first->second;
+    std::get<TextMap>(map.value).emplace(key.substr(setting->name.size() + 1), cell);
+  }
+  return add_defaults(declared);
+}
+
+Cells Settings::cells() const {
+  Cells cells;
+  for (const auto& entry : values_) {
+    const std::string& name = entry.first;
+    const auto add = [&]<typename Value>(const Value& value) {
+      if constexpr (std::is_same_v<Value, TextMap>) {
+        for (const auto& [key, text] : value) cells.emplace(name + '.' + key, text);
+      } else if constexpr (std::is_same_v<Value, Ticks>) {
+        cells.emplace(name, format_duration(value));
+      } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
+        cells.emplace(name, fmt::format("{}", value));
+      } else {
+        cells.emplace(name, fmt::format("{}", fmt::join(value, {&kListSeparator, 1})));
+      }
+    };
+    if (!entry.second.is_default) std::visit(add, entry.second.value);
+  }
+  return cells;
+}
+
 Status Settings::blame(std::string_view name, std::string_view problem) const {
   const auto found = values_.find(name);
-  return invalid("{}: {}{}{}: {}", found == values_.end() ? place_ : found->second.place, table_,
-                 table_.empty() ? "" : ".", name, problem);
+  const bool has_place = found != values_.end() && !found->second.place.empty();
+  return invalid("{}: {}{}{}: {}", has_place ? found->second.place : place_, table_,
+                 table_.empty() || table_.ends_with(' ') ? "" : ".", name, problem)
+      .with_parameter("Key", std::string(name));
 }
 
 }  // namespace weir

@@ -27,8 +27,9 @@ table is optional. Weir never rewrites the file; a change takes effect at the ne
 std::string describe_kind(const Setting& setting) {
   if (!setting.choices.empty()) return "`" + join(setting.choices, "`, `") + "`";
   if (setting.kind == Kind::kInteger) return fmt::format("{} to {}", setting.least, setting.most);
-  constexpr std::array kNames{"text",          "Boolean",        "", "number", "duration", "size",
-                              "list of texts", "list of numbers"};
+  constexpr std::array kNames{"text",          "Boolean",         "",
+                              "number",        "duration",        "size",
+                              "list of texts", "list of numbers", "names and values"};
   return kNames.at(static_cast<std::size_t>(setting.kind));
 }
 
@@ -86,12 +87,6 @@ const SettingList& placement_settings() {
       {.name = "namespace", .preset = kDefaultNamespace, .help = "Created if it is missing."},
   };
   return settings;
-}
-
-SettingList joined(std::initializer_list<SettingList> lists) {
-  SettingList all;
-  for (const SettingList& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
 }
 
 std::string reference_section(std::string_view heading, const SettingList& settings) {

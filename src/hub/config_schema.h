@@ -20,8 +20,6 @@ Setting type_setting(const std::vector<Kind>& kinds) {
   return type;
 }
 
-SettingList joined(std::initializer_list<SettingList> lists);
-
 // Every key, in Markdown.
 std::string reference_page();
 std::string reference_section(std::string_view heading, const SettingList& settings);

@@ -51,11 +51,18 @@ Result<SettingValue> as_list(const toml::array& array, Setting::Kind item_kind) 
   return items;
 }
 
+Result<SettingValue> as_map(const toml::table& table) {
+  TextMap map;
+  for (const auto& [name, value] : table) map.emplace(name.str(), WEIR_TRY(as_text(value)));
+  return map;
+}
+
 Result<SettingValue> as_value(const Setting& setting, const toml::node& node) {
   using Kind = Setting::Kind;
   const toml::array* array = node.as_array();
   if (array && setting.kind == Kind::kTextList) return as_list<std::string>(*array, Kind::kText);
   if (array && setting.kind == Kind::kNumberList) return as_list<double>(*array, Kind::kNumber);
+  if (node.is_table() && setting.kind == Kind::kTextMap) return as_map(*node.as_table());
   return parse_setting(setting, WEIR_TRY(as_text(node)));
 }
 
@@ -115,8 +122,7 @@ Result<Settings> ConfigTable::read(const SettingList& declared,
   for (const Setting& setting : declared) known.push_back(setting.name);
   for (const auto& [key, value] : *node_->table) {
     if (std::ranges::find(known, key.str()) != known.end()) continue;
-    std::ranges::sort(known);
-    return node_->blame(key.str(), value, "unknown key; the keys here are " + join(known, ", "));
+    return node_->blame(key.str(), value, unknown_key_advice(key.str(), std::move(known)));
   }
   return node_->read(declared);
 }
