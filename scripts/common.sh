@@ -32,7 +32,7 @@ install_build_packages() {
     libboost1.81-dev libcli11-dev libdeflate-dev libfast-float-dev libfmt-dev \
     libsimdjson-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
     libutf8proc-dev libxxhash-dev libzstd-dev libcsv-dev libcurl4-openssl-dev prometheus-cpp-dev \
-    libgtest-dev libgmock-dev libhiredis-dev
+    nlohmann-json3-dev libgtest-dev libgmock-dev libhiredis-dev
   install_collect_build_dependencies
   install_push_build_dependencies
 }

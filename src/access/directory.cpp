@@ -2,109 +2,64 @@
 
 #include "base/bytes.h"
 #include "base/crypto.h"
-#include "base/logging.h"
-#include "model/json_reader.h"
-#include "model/json_writer.h"
+#include "base/text.h"
 
 namespace weir::access {
 namespace {
-
-constexpr std::string_view kClientPrefix = "client/";
-constexpr const char* kAdminFile = "admin.json";
-constexpr std::size_t kSecretBytes = 32;
-
-std::string client_key(std::string_view id) { return fmt::format("{}{}", kClientPrefix, id); }
 
 Status unknown_credentials() {
   return {Code::kUnauthenticated, "the client id, secret or token is not known to this hub"};
 }
 
-struct Credentials {
-  std::string id;
-  std::string secret;
-};
-
-// The file is written before the client is recorded, so after a crash in between it is reused.
-Result<Credentials> read_or_write_admin_file(FileSystem& files, const std::string& folder) {
-  const std::string path = folder + "/" + kAdminFile;
-  const auto stored = read_file(files, path);
-  if (stored.status().code() != Code::kNotFound) {
-    WEIR_TRY(stored.status());
-    const Json json = Json::parse(stored->view());
-    Credentials found{json["client_id"].text(), json["client_secret"].text()};
-    if (!found.id.empty() && found.secret.size() >= kSecretBytes) return found;
-  }
-
-  Credentials made{"admin", encode_base64url(random_bytes(kSecretBytes))};
-  Buffer text;
-  JsonWriter json(text);
-  json.begin_object()
-      .member("client_id", made.id)
-      .member("client_secret", made.secret)
-      .end_object();
-  text.append('\n');
-  WEIR_TRY(replace_file(files, folder, kAdminFile, text.view()));
-  inform("wrote the administrator's credentials to {}", path);
-  return made;
-}
-
 }  // namespace
 
-struct Directory::Client {
-  Principal principal;
-  std::string salt;
-  // Secrets are 256 random bits, so a slow password hash would add nothing.
-  std::string secret_digest;
-  std::string token_key;
-};
+Directory::Directory(store::SystemLog& system, const Clock& clock)
+    : roles(system),
+      clients(system, roles),
+      communities(system, clock),
+      client_records_(system),
+      clock_(clock),
+      guard_(clock) {}
 
-Status Directory::ensure_administrator(FileSystem& files, const std::string& folder) {
-  if (!system_.under(kClientPrefix).empty()) return {};
-  const Credentials admin = WEIR_TRY(read_or_write_admin_file(files, folder));
-  const std::string salt = random_bytes(kSecretBytes);
-  Buffer record;
-  put_text(record, kDefaultTenant);
-  put_varint(record, static_cast<std::uint64_t>(Right::kAdminister));
-  put_varint(record, 1);  // Hub-wide.
-  put_text(record, salt);
-  put_text(record, hmac_sha256(salt, admin.secret));
-  put_text(record, random_bytes(kSecretBytes));
-  return system_.commit({{client_key(admin.id), record.str()}});
+Principal Directory::principal_of(const Client& client) const {
+  Principal principal{client.id, client.tenant, greatest_right(client), client.hub_wide};
+  for (const std::string& role : client.roles) {
+    const bool is_built_in = std::ranges::count(kBuiltInRoles, role, &BuiltInRole::id) > 0;
+    if (!is_built_in && roles.find(Principal::hub(), client.tenant, role).ok())
+      principal.roles.push_back(role);
+  }
+  return principal;
 }
 
-Result<Directory::Client> Directory::find(std::string_view client_id) const {
-  const auto record = system_.get(client_key(client_id));
-  if (!record) return unknown_credentials();
-  ByteReader reader(*record);
-  return Client{{std::string(client_id), std::string(reader.text()),
-                 reader.up_to(Right::kAdminister), reader.varint() != 0},
-                std::string(reader.text()),
-                std::string(reader.text()),
-                std::string(reader.text())};
-}
-
-Result<Directory::Client> Directory::find(std::string_view client_id,
-                                          std::string_view secret) const {
-  Client client = WEIR_TRY(find(client_id));
-  if (same_secret(hmac_sha256(client.salt, secret), client.secret_digest)) return client;
+Result<std::pair<Client, Secret>> Directory::log_in(const Login& login) {
+  const auto client = client_records_.find(login.client_id);
+  // Made-up ids count as one, so that they can neither dodge the guard nor fill it.
+  const std::string caller = login.peer + " " + (client ? client->id : "");
+  WEIR_TRY(guard_.admit(caller));
+  for (const Secret& secret : client && client->enabled ? client->secrets : std::vector<Secret>()) {
+    if (same_secret(hmac_sha256(secret.salt, login.secret), secret.digest) &&
+        clock_.now() < secret.expires) {
+      return std::pair(*client, secret);
+    }
+  }
+  guard_.note_failure(caller);
   return unknown_credentials();
 }
 
-Result<Principal> Directory::check_secret(std::string_view client_id,
-                                          std::string_view secret) const {
-  return WEIR_TRY(find(client_id, secret)).principal;
+Result<Principal> Directory::check_secret(const Login& login) {
+  return principal_of(WEIR_TRY(log_in(login)).first);
 }
 
-Result<std::string> Directory::issue_token(std::string_view client_id,
-                                           std::string_view secret) const {
-  const Client client = WEIR_TRY(find(client_id, secret));
+Result<Directory::Token> Directory::issue_token(const Login& login) {
+  const auto [client, secret] = WEIR_TRY(log_in(login));
   Buffer claims;
-  put_text(claims, client_id);
-  put_signed(claims, ticks_of(clock_.now() + kTokenLifetime));
+  put_text(claims, client.id);
+  put_varint(claims, secret.number);
+  put_signed(claims, ticks_of(std::min(clock_.now() + client.token_lifetime, secret.expires)));
   Buffer token;
   put_text(token, claims.view());
-  token.append(hmac_sha256(client.token_key, claims.view()));
-  return encode_base64url(token.view());
+  token.append(hmac_sha256(secret.token_key, claims.view()));
+  return Token{encode_base64url(token.view()), client.token_lifetime};
 }
 
 Result<Principal> Directory::check_token(std::string_view token) const {
@@ -114,13 +69,34 @@ Result<Principal> Directory::check_token(std::string_view token) const {
   ByteReader parts(bytes);
   const std::string_view claims = parts.text();
   ByteReader reader(claims);
-  Client client = WEIR_TRY(find(reader.text()));
-  if (!same_secret(hmac_sha256(client.token_key, claims), parts.rest()))
+  const auto client = client_records_.find(reader.text());
+  if (!client || !client->enabled) return unknown_credentials();
+  const auto secret = std::ranges::find(client->secrets, reader.varint(), &Secret::number);
+  if (secret == client->secrets.end() ||
+      !same_secret(hmac_sha256(secret->token_key, claims), parts.rest())) {
     return unknown_credentials();
-  if (time_at(reader.signed_varint()) <= clock_.now()) {
-    return Status(Code::kUnauthenticated, "the token has expired");
   }
-  return std::move(client.principal);
+  if (time_at(reader.signed_varint()) <= clock_.now())
+    return Status(Code::kUnauthenticated, "the token has expired");
+  return principal_of(*client);
+}
+
+Result<Trustee> Directory::resolve(std::string_view tenant, const Trustee& trustee) const {
+  if (trustee.kind == Trustee::Kind::kUser)
+    return invalid("Weir has no users; name a client (Type 2) or a role (Type 3)");
+  if (trustee.kind == Trustee::Kind::kRole) {
+    const Result<Role> role = roles.find(Principal::hub(), tenant, trustee.id);
+    if (!role.ok()) return invalid("{}", role.status().message());
+    return Trustee{trustee.kind, role->id, role->community.empty() ? std::string(tenant) : ""};
+  }
+  if (same_name(trustee.id, kAnonymousClient))
+    return Trustee{trustee.kind, std::string(kAnonymousClient), std::string(kDefaultTenant)};
+  const auto client = client_records_.find(trustee.id);
+  if (!client || client->deleted || !(client->hub_wide || same_name(client->tenant, tenant))) {
+    return invalid("tenant {} has no client {}; other tenants get in through a community",
+                   quote(tenant), quote(trustee.id));
+  }
+  return Trustee{trustee.kind, client->id, client->tenant};
 }
 
 }  // namespace weir::access

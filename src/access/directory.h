@@ -1,40 +1,51 @@
 #pragma once
 
-#include <chrono>
-#include <string>
-#include <string_view>
-
-#include "base/clock.h"
-#include "base/file_system.h"
-#include "model/principal.h"
-#include "store/system_log.h"
+#include "access/clients.h"
+#include "access/communities.h"
+#include "access/login_guard.h"
 
 namespace weir::access {
 
-// Turns credentials into principals. Directory live in the system log, with their secrets hashed.
-// Tokens are signed rather than stored, so they survive a restart and cost no write.
-// Safe to call from any thread.
+// Everyone who may use the hub. It turns credentials into principals, from the records as they are
+// at that moment. Tokens are signed rather than stored, so they survive a restart and cost no
+// write. Safe to call from any thread.
 class Directory {
  public:
-  static constexpr std::chrono::seconds kTokenLifetime = std::chrono::hours(1);
+  struct Login {
+    std::string client_id;
+    std::string secret;
+    std::string peer;  // Failures are counted for each peer and client.
+  };
+  struct Token {
+    std::string text;
+    std::chrono::seconds lifetime;
+  };
 
-  Directory(store::SystemLog& system, const Clock& clock) : system_(system), clock_(clock) {}
+  Directory(store::SystemLog& system, const Clock& clock);
 
-  // On a hub without clients, makes the administrator and writes admin.json into `folder`.
-  Status ensure_administrator(FileSystem& files, const std::string& folder);
+  Status ensure_administrator(FileSystem& files, const std::string& folder) {
+    return clients.ensure_administrator(files, folder);
+  }
 
-  // These fail with kUnauthenticated, without saying which part was wrong.
-  Result<Principal> check_secret(std::string_view client_id, std::string_view secret) const;
-  Result<std::string> issue_token(std::string_view client_id, std::string_view secret) const;
+  // These fail with kUnauthenticated, without saying which part was wrong, or with kTooOften.
+  Result<Principal> check_secret(const Login& login);
+  Result<Token> issue_token(const Login& login);
   Result<Principal> check_token(std::string_view token) const;
 
- private:
-  struct Client;
-  Result<Client> find(std::string_view client_id) const;
-  Result<Client> find(std::string_view client_id, std::string_view secret) const;
+  // The trustee with the id that the hub knows it by. A role may be given by name.
+  Result<Trustee> resolve(std::string_view tenant, const Trustee& trustee) const;
 
-  store::SystemLog& system_;
+  Roles roles;
+  Clients clients;
+  Communities communities;
+
+ private:
+  Result<std::pair<Client, Secret>> log_in(const Login& login);
+  Principal principal_of(const Client& client) const;
+
+  Records<Client> client_records_;
   const Clock& clock_;
+  LoginGuard guard_;
 };
 
 }  // namespace weir::access

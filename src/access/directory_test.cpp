@@ -21,7 +21,7 @@ class DirectoryTest : public testing::Test {
 };
 
 TEST_F(DirectoryTest, ATokenLastsAnHourAcrossRestarts) {
-  const std::string token = must(clients().issue_token("admin", bootstrap()));
+  const std::string token = must(clients().issue_token({"admin", bootstrap()})).text;
   test.restart();
   test.clock.advance(59min);
   EXPECT_EQ(must(clients().check_token(token)).client_id, "admin");
@@ -31,15 +31,44 @@ TEST_F(DirectoryTest, ATokenLastsAnHourAcrossRestarts) {
 
 TEST_F(DirectoryTest, AnyChangeToATokenOrSecretIsRefused) {
   const std::string secret = bootstrap();
-  const std::string token = must(clients().issue_token("admin", secret));
+  const std::string token = must(clients().issue_token({"admin", secret})).text;
   for (std::size_t at = 0; at < token.size(); ++at) {
     std::string changed = token;
     changed[at] = token[at] == 'A' ? 'B' : 'A';
     EXPECT_TRUE(fails(clients().check_token(changed), Code::kUnauthenticated)) << at;
     EXPECT_TRUE(fails(clients().check_token(token.substr(0, at)), Code::kUnauthenticated)) << at;
   }
-  EXPECT_TRUE(fails(clients().check_secret("admin", secret + "x"), Code::kUnauthenticated));
-  EXPECT_TRUE(fails(clients().check_secret("other", secret), Code::kUnauthenticated));
+  EXPECT_TRUE(fails(clients().check_secret({"admin", secret + "x"}), Code::kUnauthenticated));
+  EXPECT_TRUE(fails(clients().check_secret({"other", secret}), Code::kUnauthenticated));
+}
+
+TEST_F(DirectoryTest, GuessingSlowsDownOnlyThatPeerAndClient) {
+  const std::string secret = bootstrap();
+  Directory directory = clients();
+  for (int guess = 0; guess < LoginGuard::kFreeFailures; ++guess) {
+    EXPECT_TRUE(fails(directory.check_secret({"admin", "guess", "a"}), Code::kUnauthenticated));
+  }
+  EXPECT_TRUE(fails(directory.check_secret({"admin", secret, "a"}), Code::kTooOften));
+  EXPECT_TRUE(directory.check_secret({"admin", secret, "b"}).ok());
+  test.clock.advance(LoginGuard::kPause);
+  EXPECT_TRUE(directory.check_secret({"admin", secret, "a"}).ok());
+  EXPECT_TRUE(fails(directory.check_secret({"admin", "guess", "a"}), Code::kUnauthenticated));
+  EXPECT_TRUE(fails(directory.check_secret({"admin", "guess", "a"}), Code::kTooOften));
+
+  test.clock.advance(-24h);
+  EXPECT_TRUE(fails(directory.check_secret({"admin", secret, "a"}), Code::kTooOften));
+  test.clock.advance(LoginGuard::kPause);
+  EXPECT_TRUE(directory.check_secret({"admin", secret, "a"}).ok());
+}
+
+TEST_F(DirectoryTest, ASecretAndItsTokensEndAtItsExpiry) {
+  Directory directory = clients();
+  const auto made = must(directory.clients.create(Principal::hub(), {"c", "default"},
+                                                  {.expires = test.clock.now() + 1min}));
+  const std::string token = must(directory.issue_token({"c", made.secret})).text;
+  test.clock.advance(1min);
+  EXPECT_TRUE(fails(directory.check_token(token), Code::kUnauthenticated));
+  EXPECT_TRUE(fails(directory.check_secret({"c", made.secret}), Code::kUnauthenticated));
 }
 
 TEST_F(DirectoryTest, TheSecretIsNotStored) {
@@ -60,7 +89,7 @@ TEST(Directory, APowerCutDuringTheFirstStartLeavesWorkingCredentials) {
     Directory clients(test.store().system(), test.clock);
     must(clients.ensure_administrator(test.disk, "data"));
     const Json admin = Json::parse(must(read_file(test.disk, "data/admin.json")).view());
-    EXPECT_TRUE(clients.check_secret("admin", admin["client_secret"].text()).ok()) << operations;
+    EXPECT_TRUE(clients.check_secret({"admin", admin["client_secret"].text()}).ok()) << operations;
   }
 }
 

@@ -1,4 +1,4 @@
 weir_library(api
   PUBLIC weir_hub $<TARGET_NAME_IF_EXISTS:weir_query>
-  PRIVATE prometheus-cpp::core
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL prometheus-cpp::core simdjson::simdjson
   TEST weir_store_testing)

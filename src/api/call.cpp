@@ -1,13 +1,17 @@
 #include "api/call.h"
 
+#include "api/identity/credentials.h"
 #include "base/compression.h"
 #include "base/text.h"
 
 namespace weir::api {
 
 Result<std::string_view> Call::body(std::size_t limit) {
+  return body(limit, trim(exchange.header("Content-Encoding")));
+}
+
+Result<std::string_view> Call::body(std::size_t limit, std::string_view encoding) {
   std::string_view bytes = WEIR_TRY(exchange.read_body(std::min(limit, limits::kBodyBytes)));
-  const std::string_view encoding = trim(exchange.header("Content-Encoding"));
   if (!bytes.empty() && !encoding.empty() && !same_word(encoding, "identity")) {
     const bool is_gzip = same_word(encoding, "gzip");
     if (!is_gzip && !same_word(encoding, "deflate")) {
@@ -37,10 +41,23 @@ Status Call::no_content() {
   return {};
 }
 
-Result<store::Namespace*> Call::namespace_in_query() const {
-  return hub.store().find_namespace(
-      principal, {std::string(query.get("tenant").value_or(kDefaultTenant)),
-                  std::string(query.get("namespace").value_or(kDefaultNamespace))});
+Result<store::Namespace*> Call::enter(const store::NamespaceName& name) {
+  if (const std::string_view community = trim(exchange.header("Community-Id"));
+      !community.empty()) {
+    principal = WEIR_TRY(hub.directory().communities.visit(principal, community, name.tenant));
+  }
+  return space = WEIR_TRY(hub.store().find_namespace(principal, name));
+}
+
+Status Call::renew_principal() {
+  principal =
+      WEIR_TRY(authenticate(hub.directory(), exchange, Access::kToken, server.anonymous_loopback));
+  return space != nullptr ? enter(space->name()).status() : Status();
+}
+
+Result<store::Namespace*> Call::namespace_in_query() {
+  return enter({std::string(query.get("tenant").value_or(kDefaultTenant)),
+                std::string(query.get("namespace").value_or(kDefaultNamespace))});
 }
 
 Status Call::refuse_parameters(std::initializer_list<std::string_view> names) const {

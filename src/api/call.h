@@ -33,13 +33,19 @@ struct Call {
 
   // Inflated, and without a byte-order mark. `limit` is for the inflated size.
   Result<std::string_view> body(std::size_t limit);
+  // With the encoding given, rather than taken from Content-Encoding.
+  Result<std::string_view> body(std::size_t limit, std::string_view encoding);
   Result<Json> json_body();
 
   JsonWriter reply(int status = 200);
   Status no_content();
 
   // The namespace that ?tenant= and ?namespace= name, for routes outside the SDS API.
-  Result<store::Namespace*> namespace_in_query() const;
+  Result<store::Namespace*> namespace_in_query();
+  // Also makes the principal a visitor, if there is a Community-Id header.
+  Result<store::Namespace*> enter(const store::NamespaceName& name);
+  // For a handler that runs long: the credentials and memberships may have been revoked meanwhile.
+  Status renew_principal();
   // Fails if any is given: ignoring it would change the result.
   Status refuse_parameters(std::initializer_list<std::string_view> names) const;
 
@@ -50,6 +56,21 @@ struct Call {
     const std::size_t count = WEIR_TRY(query.number("count", 100, most));
     exchange.set_header("Total-Count", std::to_string(items.size()));
     return std::span(items).subspan(skip, std::min(count, items.size() - skip));
+  }
+
+  // Replies with an array of that page, by `write(json, item)`.
+  template <typename Item, typename Write>
+  Status reply_with_page(const std::vector<Item>& items, Write write) {
+    JsonWriter json = reply();
+    json.begin_array();
+    for (const Item& item : WEIR_TRY(page(items))) write(json, item);
+    json.end_array();
+    return {};
+  }
+
+  // The first placeholder, as the tenant spells it.
+  Result<std::string> tenant_in_path() const {
+    return hub.store().find_tenant(principal, arguments[0]);
   }
 };
 

@@ -8,8 +8,6 @@
 namespace weir::api {
 namespace {
 
-constexpr std::string_view kNamespacePrefix = "/api/v1/Tenants/{}/Namespaces/{}";
-
 // The values of the placeholders, if the path fits.
 std::optional<std::vector<std::string>> match(const std::vector<std::string>& pattern,
                                               const std::vector<std::string>& path) {
@@ -28,16 +26,7 @@ std::optional<std::vector<std::string>> match(const std::vector<std::string>& pa
 }  // namespace
 
 Router::Router(hub::Hub& hub, ServerFacts server) : hub_(hub), server_(std::move(server)) {
-  for (const Routes& routes :
-       {line_protocol_routes(), data_routes(), read_routes(), signup_routes(), source_routes(),
-        job_routes(), bulk_read_routes(), status_routes(), stream_routes(), type_routes(),
-        tenant_routes(), token_routes()}) {
-    for (const Route& route : routes) {
-      std::string pattern(route.pattern.substr(0, route.pattern.find('?')));
-      if (pattern.starts_with('~')) pattern.replace(0, 1, kNamespacePrefix);
-      entries_.push_back({route, *parse_path(pattern)});
-    }
-  }
+  for (const Route& route : all_routes()) entries_.push_back({route, *parse_path(path_of(route))});
 }
 
 void Router::handle(Exchange& exchange) const {
@@ -80,11 +69,7 @@ Status Router::run(const Route& route, Call call) const {
         authenticate(hub_.directory(), call.exchange, route.access, server_.anonymous_loopback));
   }
   if (route.pattern.starts_with('~')) {
-    if (!call.exchange.header("Community-Id").empty()) {
-      return invalid("the Community-Id header is not supported");
-    }
-    call.space = WEIR_TRY(
-        hub_.store().find_namespace(call.principal, {call.arguments[0], call.arguments[1]}));
+    WEIR_TRY(call.enter({call.arguments[0], call.arguments[1]}));
     call.arguments.erase(call.arguments.begin(), call.arguments.begin() + 2);
   }
   return route.handle(call);

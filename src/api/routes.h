@@ -2,13 +2,24 @@
 
 #include "api/call.h"
 
-// One function for each file of handlers.
 namespace weir::api {
 
+Routes all_routes();
+
+// Its pattern in full, without the parameters.
+std::string path_of(const Route& route);
+
+// One function for each file of handlers.
 Routes token_routes();
 Routes tenant_routes();
 Routes type_routes();
 Routes stream_routes();
+Routes metadata_routes();
+Routes view_definition_routes();
+Routes access_list_routes();
+Routes client_routes();
+Routes role_routes();
+Routes community_routes();
 Routes data_routes();
 Routes read_routes();
 Routes source_routes();

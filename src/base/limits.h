@@ -27,6 +27,7 @@ inline constexpr std::size_t kTypeDepth = 16;
 inline constexpr std::size_t kTypeProperties = 10'000;
 inline constexpr std::size_t kValueDepth = 64;
 
+inline constexpr std::size_t kAccessEntries = 1'000;
 inline constexpr std::size_t kQueryBytes = 64 * kKiB;
 inline constexpr std::size_t kQueryDepth = 64;
 

@@ -20,7 +20,9 @@ enum class Code {
   kNotFound,
   kConflict,
   kStale,  // A definition changed after the request was prepared; prepare it again.
+  kUnmet,  // A condition that the request set does not hold.
   kTooLarge,
+  kTooOften,
   kGone,         // The data existed, and has expired or been lost.
   kDamaged,      // Stored bytes failed their check.
   kUnavailable,  // A disk or peer failed; a retry may work. A write's outcome is unknown.

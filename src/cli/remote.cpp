@@ -1,13 +1,12 @@
 #include "cli/remote.h"
 
-#include <filesystem>
-
 #include "base/input.h"
 #include "base/text.h"
 
 namespace weir::cli {
 namespace {
 
+constexpr std::array kUsualFolders{"weir-data", "/var/lib/weir"};
 constexpr std::string_view kUsualUrl = "http://127.0.0.1:5590";
 
 std::string environment_value(const char* name) {
@@ -15,11 +14,14 @@ std::string environment_value(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// Where the hub that uses the folder serves; empty if there is none.
-std::string url_in(const std::string& folder) {
+// What a hub wrote into its data folder: its URL, and then the certificate to trust.
+std::string address_line(const std::string& folder, std::size_t line) {
   const auto text = read_input(folder + "/address");
-  return text.ok() ? std::string(trim(*text)) : "";
+  const auto lines = split(text.ok() ? *text : std::string_view(), '\n');
+  return line < lines.size() ? std::string(lines[line]) : "";
 }
+
+std::string url_in(const std::string& folder) { return address_line(folder, 0); }
 
 std::string with_numeric_localhost(std::string url) {
   while (url.ends_with('/')) url.pop_back();
@@ -29,7 +31,9 @@ std::string with_numeric_localhost(std::string url) {
 
 // The folder must name the same address, or any server could ask for another hub's secret.
 std::string folder_of_hub_at(const std::string& url) {
-  if (url_in("weir-data") == url) return "weir-data";
+  for (const char* folder : kUsualFolders) {
+    if (url_in(folder) == url) return folder;
+  }
   if (url.find("//127.0.0.1:") == url.npos && url.find("//[::1]:") == url.npos) return "";
   const auto reply =
       link::HttpClient().send({.url = url + "/identity/.well-known/openid-configuration"});
@@ -67,7 +71,9 @@ Result<client::Account> Remote::account() const {
     return invalid("set both WEIR_CLIENT_ID and WEIR_CLIENT_SECRET, or neither");
   }
   if (account.url.empty() && data_folder_.empty()) account.url = environment_value("WEIR_URL");
-  if (account.url.empty()) account.url = url_in(data_folder_.empty() ? "weir-data" : data_folder_);
+  for (const char* usual : kUsualFolders) {
+    if (account.url.empty()) account.url = url_in(data_folder_.empty() ? usual : data_folder_);
+  }
   if (account.url.empty() && !data_folder_.empty()) {
     return invalid("no hub is running on {}, or this user may not read that folder", data_folder_);
   }
@@ -77,11 +83,7 @@ Result<client::Account> Remote::account() const {
   const std::string folder =
       !data_folder_.empty() ? data_folder_ : folder_of_hub_at(with_numeric_localhost(account.url));
   if (folder.empty()) return account;
-  const std::string own_certificate = folder + "/tls/certificate.pem";
-  std::error_code unreadable;
-  if (account.ca_file.empty() && std::filesystem::exists(own_certificate, unreadable)) {
-    account.ca_file = own_certificate;
-  }
+  if (account.ca_file.empty()) account.ca_file = address_line(folder, 1);
   if (account.client_id.empty()) WEIR_TRY(read_administrator(folder, account));
   return account;
 }

@@ -16,6 +16,7 @@ struct ServeOptions {
   std::optional<std::string> config_file;
   std::optional<std::string> data_folder;
   std::optional<std::string> listen;
+  bool reset_admin = false;
 };
 
 // Before any thread starts, so that all inherit it and only `sigwait` sees these.
@@ -52,6 +53,29 @@ Result<hub::Config> configure(const ServeOptions& options) {
   return config;
 }
 
+Result<std::optional<api::Certificate>> certificate_for(const hub::ServerConfig& config,
+                                                        const api::HttpServer& server,
+                                                        const std::string& data_folder) {
+  using api::Certificate;
+  if (!config.certificate_file.empty())
+    return WEIR_TRY(Certificate::load(config.certificate_file, config.key_file));
+  if (server.is_loopback() || config.plain_http) return std::nullopt;
+  return WEIR_TRY(
+      Certificate::load_or_generate(real_file_system(), data_folder + "/tls", config.listen.host));
+}
+
+// For the commands: the URL from this machine, and on a second line the certificate to trust.
+Status write_address_file(const std::string& folder, Address address,
+                          const std::optional<api::Certificate>& certificate) {
+  if (address.host == "0.0.0.0") address.host = "127.0.0.1";
+  if (address.host == "::") address.host = "::1";
+  if (certificate) address.host = certificate->valid_host(address.host);
+  return replace_file(real_file_system(), folder, "address",
+                      certificate
+                          ? fmt::format("https://{}\n{}\n", address.text(), certificate->file())
+                          : fmt::format("http://{}\n", address.text()));
+}
+
 // Returns after SIGTERM or SIGINT, once the hub has shut down.
 Status serve(const ServeOptions& options) {
   const sigset_t signals = block_signals();
@@ -64,18 +88,16 @@ Status serve(const ServeOptions& options) {
   const auto hub = WEIR_TRY(hub::Hub::open(real_file_system(), clock, std::move(config)));
   const api::Router router(*hub, {serving.anonymous_loopback, std::filesystem::absolute(folder)});
   auto server = WEIR_TRY(api::HttpServer::listen(serving.listen));
-  if (!server->is_loopback() && !serving.plain_http) {
-    return invalid(
-        "listening on {} would send secrets and data over the network unencrypted. Listen "
-        "on 127.0.0.1 behind a TLS proxy, or accept that with plain_http = true under "
-        "[server]",
-        serving.listen.text());
-  }
+  const auto certificate = WEIR_TRY(certificate_for(serving, *server, folder));
+  if (options.reset_admin)
+    WEIR_TRY(hub->directory().clients.reset_administrator(real_file_system(), folder));
+  WEIR_TRY(write_address_file(folder, server->address(), certificate));
   hub->start();
-  server->start([&router](api::Exchange& exchange) { router.handle(exchange); });
-  const std::string url = "http://" + server->address().text();
-  WEIR_TRY(replace_file(real_file_system(), folder, "address", url + "\n"));
-  inform("serving on {} with data in {}", url, folder);
+  server->start(certificate, [&router](api::Exchange& exchange) { router.handle(exchange); });
+  if (certificate)
+    inform("the certificate's SHA-256 fingerprint is {}", certificate->fingerprint());
+  inform("serving on {}://{} with data in {}", certificate ? "https" : "http",
+         server->address().text(), folder);
 
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
     if (const auto reloaded = hub->reload(); !reloaded.ok()) {
@@ -84,6 +106,7 @@ Status serve(const ServeOptions& options) {
   }
   inform("shutting down");
   server.reset();
+  static_cast<void>(real_file_system().remove(folder + "/address"));
   return hub->stop().with_context("the last checkpoint failed; nothing acknowledged is lost");
 }
 
@@ -96,6 +119,8 @@ void add_serve_command(const Command& weir) {
       .option("--config FILE", options.config_file, "Sources, jobs and settings")
       .option("--data DIR", options.data_folder, "The data folder; default weir-data")
       .option("--listen HOST:PORT", options.listen, "Default 127.0.0.1:5590")
+      .option("--reset-admin", options.reset_admin,
+              "Write a new admin.json, and end the old secret")
       .run([&options] { return serve(options); });
 }
 

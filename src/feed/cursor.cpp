@@ -5,20 +5,20 @@ namespace {
 
 // Returns the rows done afterwards.
 std::uint32_t offer_commit(const store::Commit& commit, std::uint32_t rows_done,
-                           const store::Catalog& catalog, const Selection::Resolved& selected,
+                           const store::CatalogView& catalog, const Selection::Resolved& selected,
                            const Consumer& consumer) {
   std::uint32_t next_ordinal = 0;
   for (const Change& change : commit.batch.changes) {
     const std::uint32_t ordinal = std::max(next_ordinal, rows_done);
     next_ordinal += change.count;
     if (ordinal >= next_ordinal || !selected.includes(change.stream, commit.position)) continue;
-    const store::StreamHandle& stream = catalog.stream(change.stream);
-    if (!stream) continue;
+    const store::StreamHandle& stream = catalog.unchecked().stream(change.stream);
+    if (!stream || !catalog.permits().allow(Permission::kRead, stream->access)) continue;
 
     const std::uint32_t left = next_ordinal - ordinal;
     const std::uint32_t taken =
         consumer({commit, *stream, change.operation, commit.batch.rows_of(change),
-                  change.end() - left, change.end(), ordinal});
+                  change.end() - left, change.end(), ordinal, stream});
     if (taken < left) return ordinal + taken;
   }
   return Mark::kAllRows;
@@ -51,7 +51,7 @@ Result<ReadOutcome> read_changes(const store::Namespace& space, const Principal&
     return Status(Code::kGone, "it is from before the hub's data was restored or damaged");
   }
   // After the reader is made, so that the catalog knows every stream that it can meet.
-  const auto selected = selection.resolve(*WEIR_TRY(space.catalog(principal)));
+  const auto selected = selection.resolve(WEIR_TRY(space.catalog(principal)).unchecked());
 
   Mark mark = from;
   for (;;) {
@@ -67,7 +67,7 @@ Result<ReadOutcome> read_changes(const store::Namespace& space, const Principal&
     mark = {step->position};
     if (!step->commit) continue;
     const store::CatalogView catalog = WEIR_TRY(space.catalog(principal));
-    mark.rows_done = offer_commit(*step->commit, rows_done, *catalog, *selected, consumer);
+    mark.rows_done = offer_commit(*step->commit, rows_done, catalog, *selected, consumer);
     if (mark.rows_done != Mark::kAllRows) return ReadOutcome{mark};
   }
 }

@@ -34,6 +34,7 @@ struct Update {
   std::uint32_t end;
   // That of row `begin` among all the commit's rows. With the position, it names the row for ever.
   std::uint32_t ordinal;
+  const store::StreamHandle& handle;  // Of `stream`, for a consumer that keeps it.
 };
 
 // Returns how many of the rows it took; fewer than all stops the read. It takes both rows of a
@@ -49,9 +50,10 @@ struct ReadOutcome {
   Mark past_loss;
 };
 
-// Gives `consumer` the selected changes after `from`, in commit order, until it stops or the log
-// ends. It never passes over a gap: kGone if the next commit has been trimmed, or if `from` is
-// not in the log because the log has lost its end or been restored since.
+// Gives `consumer` the selected changes after `from` that `principal` may now read, in commit
+// order, until it stops or the log ends. It never passes over a gap: kGone if the next commit has
+// been trimmed, or if `from` is not in the log because the log has lost its end or been restored
+// since.
 Result<ReadOutcome> read_changes(const store::Namespace& space, const Principal& principal,
                                  const Selection& selection, const Mark& from,
                                  const Consumer& consumer);

@@ -16,7 +16,7 @@ std::shared_ptr<const Selection::Resolved> Selection::resolve(const store::Catal
     // Deleted streams are among these, so that their last changes are still followed.
     for (const auto& stream : catalog.changed_since(resolved_->catalog_version_).streams) {
       fresh->since_.erase(index_of(stream->number));
-      if (query_->matches(stream->definition)) include(stream->number, nullptr);
+      if (query_(stream->definition)) include(stream->number, nullptr);
     }
   }
   for (const Resource& resource : resources_) {

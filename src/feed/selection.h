@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -41,8 +42,14 @@ class Selection {
     std::uint64_t catalog_version_ = 0;
   };
 
-  explicit Selection(std::vector<Resource> resources, std::optional<Search> query = std::nullopt)
+  using Matcher = std::function<bool(const Stream&)>;
+
+  explicit Selection(std::vector<Resource> resources, Matcher query = {})
       : resources_(std::move(resources)), query_(std::move(query)) {}
+  Selection(std::vector<Resource> resources, const std::optional<Search>& query)
+      : Selection(std::move(resources),
+                  query ? [search = *query](const Stream& stream) { return search.matches(stream); }
+                        : Matcher()) {}
 
   const std::vector<Resource>& resources() const { return resources_; }
   // Valid while the selection lives. Costs nothing unless the catalog has changed.
@@ -50,7 +57,7 @@ class Selection {
 
  private:
   const std::vector<Resource> resources_;
-  const std::optional<Search> query_;
+  const Matcher query_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const Resolved> resolved_ = std::make_shared<Resolved>();
 };

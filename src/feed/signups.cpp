@@ -101,7 +101,7 @@ Status Signups::make_room(const std::string& namespace_key) {
 }
 
 Result<std::vector<Signup>> Signups::list(const Caller& caller) {
-  WEIR_TRY(caller.principal.authorize(Right::kRead, caller.space.name().tenant));
+  WEIR_TRY(caller.principal.authorize(Right::kEnter, caller.space.name().tenant));
   std::vector<Signup> visible;
   for (const auto& entry : entries_in(caller.space.name().key())) {
     const std::lock_guard lock(entry->mutex);
@@ -200,7 +200,7 @@ Result<std::string> Signups::read(const Caller& caller, std::string_view id,
 }
 
 Result<Signups::Locked> Signups::lock(const Caller& caller, std::string_view id, Need need) {
-  WEIR_TRY(caller.principal.authorize(Right::kRead, caller.space.name().tenant));
+  WEIR_TRY(caller.principal.authorize(Right::kEnter, caller.space.name().tenant));
   Locked locked;
   {
     const std::lock_guard lock(mutex_);

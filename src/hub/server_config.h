@@ -13,6 +13,9 @@ struct ServerConfig {
   bool anonymous_loopback = false;
   bool plain_http = false;
   std::string data_folder;
+  // Both or neither.
+  std::string certificate_file;
+  std::string key_file;
 };
 
 const SettingList& server_settings();

@@ -49,6 +49,20 @@ std::optional<Value> Json::as(std::string_view kind) const {
   return std::nullopt;
 }
 
+bool Json::is_array() const {
+  return present() && std::any_cast<dom::element>(element_).is_array();
+}
+bool Json::is_object() const {
+  return present() && std::any_cast<dom::element>(element_).is_object();
+}
+bool Json::is_text() const {
+  return present() && std::any_cast<dom::element>(element_).is_string();
+}
+
+std::string Json::json_text() const {
+  return present() ? simdjson::to_string(std::any_cast<dom::element>(element_)) : "null";
+}
+
 Json Json::operator[](std::string_view name) const {
   std::any found;
   if (const auto object = as<dom::object>("an object")) {

@@ -28,6 +28,9 @@ class Json {
   void fail(std::string_view problem) const;
 
   bool present() const { return element_.has_value(); }
+  bool is_array() const;
+  bool is_object() const;
+  bool is_text() const;
   Json operator[](std::string_view name) const;
   std::vector<Json> items() const;
   std::vector<std::pair<std::string, Json>> members() const;
@@ -38,6 +41,8 @@ class Json {
   std::int64_t integer() const;
   // A string as it is; a number or Boolean as it would be written.
   std::string scalar_text() const;
+  // Any value, as JSON on one line.
+  std::string json_text() const;
   // An index into `names`, given as that number or as the name in any letter case.
   std::optional<std::size_t> choice(std::span<const std::string_view> names) const;
 

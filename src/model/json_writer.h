@@ -34,6 +34,12 @@ class JsonWriter {
   // The buffer, ready for the caller to append exactly one value.
   Buffer& raw_value();
   JsonWriter& null();
+  template <typename Texts>
+  JsonWriter& texts(const Texts& all) {
+    begin_array();
+    for (const auto& text : all) value(text);
+    return end_array();
+  }
   JsonWriter& value(std::string_view text);
   JsonWriter& value(Time time) { return value(format_time(time)); }
   template <std::integral Integer>

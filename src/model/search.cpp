@@ -1,6 +1,7 @@
 #include "model/search.h"
 
 #include "base/text.h"
+#include "model/search_texts.h"
 #include "model/search_tree.h"
 
 namespace weir {
@@ -15,59 +16,45 @@ bool fits(const SearchPattern& pattern, std::string_view folded) {
          folded.starts_with(pattern.head) && folded.ends_with(pattern.tail);
 }
 
+constexpr std::array<std::string_view, 8> kFieldNames{
+    "id", "name", "description", "typeid", "tags", "properties", "sourcetypeid", "targettypeid"};
+
 class TermMatcher {
  public:
-  explicit TermMatcher(const SearchNode& term) : term_(term) {}
-
-  bool operator()(const Stream& stream) {
-    if (in_member("id", stream.id) || in_member("name", stream.name) ||
-        in_member("description", stream.description) || in_member("typeid", stream.type_id)) {
-      return true;
-    }
-    return std::ranges::any_of(stream.tags, [&](auto& tag) { return in_member("tags", tag); }) ||
-           std::ranges::any_of(stream.metadata, [&](auto& entry) {
-             return selects_metadata_key(entry.first) && in_value(entry.second);
-           });
+  explicit TermMatcher(const SearchNode& term) : term_(term) {
+    if (!term.field || term.field->form != Form::kExact) return;
+    const auto* name = std::ranges::find(kFieldNames, term.field->head);
+    if (name != kFieldNames.end()) member_ = static_cast<SearchField>(name - kFieldNames.begin());
   }
 
-  bool operator()(const Type& type) {
-    return in_member("id", type.id) || in_member("name", type.name) ||
-           in_member("description", type.description) || in_properties(type);
+  // Text that every match holds.
+  std::string_view clue() const {
+    return std::max<std::string_view>(term_.value.head, term_.value.tail,
+                                      [](auto a, auto b) { return a.size() < b.size(); });
+  }
+
+  bool operator()(SearchRow row) const {
+    while (row.next()) {
+      bool is_selected = !term_.field || row.field == member_;
+      if (row.field == SearchField::kMetadataKey) {
+        // The names of a stream's own members never mean a metadata key.
+        is_selected |= term_.field && member_.value_or(row.field) > SearchField::kTags &&
+                       fits(*term_.field, row.text);
+        row.next();
+      }
+      if (is_selected && in_value(row.text)) return true;
+    }
+    return false;
   }
 
  private:
-  bool in_properties(const Type& type) {
-    const auto in_names = [&](const auto& part) {
-      return in_member("properties", part.id) || in_member("properties", part.name);
-    };
-    return std::ranges::any_of(type.properties, in_names) ||
-           std::ranges::any_of(parts_of(type), [&](const TypePtr& part) {
-             return in_names(*part) || in_properties(*part);
-           });
-  }
-
-  bool names_member(std::string_view name) const {
-    return term_.field->form == Form::kExact && term_.field->head == name;
-  }
-
-  bool in_member(std::string_view name, std::string_view value) {
-    return !value.empty() && (!term_.field || names_member(name)) && in_value(value);
-  }
-
-  bool selects_metadata_key(std::string_view key) {
-    if (!term_.field) return true;
-    for (const std::string_view member : {"id", "name", "description", "typeid", "tags"}) {
-      if (names_member(member)) return false;
-    }
-    return fits(*term_.field, fold_case(key, scratch_));
-  }
-
-  bool in_value(std::string_view value) {
+  bool in_value(std::string_view rest) const {
     const SearchPattern& pattern = term_.value;
     if (pattern.is_anything()) return true;
-    std::string_view rest = fold_case(value, scratch_);
     if (pattern.is_phrase) return fits(pattern, rest);
-    if (rest.find(pattern.head) == rest.npos) return false;
+    // Such a term holds no space, so it lies within one word.
+    if (pattern.form == Form::kContains) return fits(pattern, rest);
+    if (rest.find(clue()) == rest.npos) return false;
     while (!rest.empty()) {
       const std::string_view word(rest.begin(), std::ranges::find_if(rest, is_space));
       // With its punctuation too, so that "kiln.*" is a plain prefix.
@@ -78,21 +65,49 @@ class TermMatcher {
   }
 
   const SearchNode& term_;
-  std::string scratch_;
+  std::optional<SearchField> member_;
 };
 
+std::vector<char> rows_matching(const SearchNode& node, const SearchTexts& texts) {
+  using Kind = SearchNode::Kind;
+  std::vector<char> found(texts.size(), node.kind == Kind::kAnd ? 1 : 0);
+  if (node.kind == Kind::kTerm) {
+    const TermMatcher matches(node);
+    for (std::size_t row = 0; (row = texts.next_holding(matches.clue(), row)) < texts.size();
+         ++row) {
+      // Matches often come in runs, within which scanning ahead is wasted.
+      while (row < texts.size() && matches(texts.row(row))) found[row++] = 1;
+      if (row == texts.size()) break;
+    }
+    return found;
+  }
+  for (const SearchNode& operand : node.operands) {
+    const std::vector<char> part = rows_matching(operand, texts);
+    const auto combine = [&](auto how) { std::ranges::transform(found, part, found.begin(), how); };
+    if (node.kind == Kind::kAnd) combine(std::bit_and<char>());
+    if (node.kind == Kind::kOr) combine(std::bit_or<char>());
+    if (node.kind == Kind::kNot)
+      combine([](char /*so_far*/, char matched) { return static_cast<char>(matched ^ 1); });
+  }
+  return found;
+}
+
 template <typename Object>
-bool holds(const SearchNode& node, const Object& object) {
-  if (node.kind == SearchNode::Kind::kTerm) return TermMatcher(node)(object);
-  const auto operand_holds = [&](const SearchNode& operand) { return holds(operand, object); };
-  if (node.kind == SearchNode::Kind::kAnd) return std::ranges::all_of(node.operands, operand_holds);
-  return std::ranges::any_of(node.operands, operand_holds) == (node.kind == SearchNode::Kind::kOr);
+SearchTexts texts_of(const Object& object) {
+  SearchTexts texts;
+  texts.add(object);
+  return texts;
 }
 
 }  // namespace
 
-bool Search::matches(const Stream& stream) const { return !root_ || holds(*root_, stream); }
+std::vector<char> Search::matches(const SearchTexts& texts) const {
+  return root_ ? rows_matching(*root_, texts) : std::vector<char>(texts.size(), 1);
+}
 
-bool Search::matches(const Type& type) const { return !root_ || holds(*root_, type); }
+bool Search::matches(const Stream& stream) const {
+  return !root_ || matches(texts_of(stream))[0] != 0;
+}
+bool Search::matches(const Type& type) const { return !root_ || matches(texts_of(type))[0] != 0; }
 
 }  // namespace weir

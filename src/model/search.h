@@ -10,6 +10,7 @@
 namespace weir {
 
 struct SearchNode;
+class SearchTexts;
 
 // A query in the SDS search language, which docs/search.md describes. Immutable and cheap to
 // copy. The default matches everything.
@@ -24,6 +25,9 @@ class Search {
 
   bool matches(const Stream& stream) const;
   bool matches(const Type& type) const;
+  // For each row, whether it matches.
+  std::vector<char> matches(const SearchTexts& texts) const;
+  bool matches_everything() const { return root_ == nullptr; }
 
  private:
   explicit Search(std::shared_ptr<const SearchNode> root) : root_(std::move(root)) {}

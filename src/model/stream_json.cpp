@@ -24,15 +24,20 @@ Result<Stream> read_stream(const Json& json) {
 }
 
 void write_stream(JsonWriter& json, const Stream& stream) {
-  json.begin_object().member("Id", stream.id).member("TypeId", stream.type_id);
+  write_stream_members(json.begin_object(), stream);
+  json.end_object();
+}
+
+void write_stream_members(JsonWriter& json, const Stream& stream, Spelling spelling) {
+  json.member("Id", stream.id).member("TypeId", stream.type_id);
   json.member_or_null("Name", stream.name).member_or_null("Description", stream.description);
   json.key("Indexes").begin_array();
   for (const std::string& index : stream.indexes) {
     json.begin_object().member("SdsTypePropertyId", index).end_object();
   }
   json.end_array();
-  write_mode(json, "InterpolationMode", stream.interpolation);
-  write_mode(json, "ExtrapolationMode", stream.extrapolation);
+  write_mode(json, "InterpolationMode", stream.interpolation, spelling);
+  write_mode(json, "ExtrapolationMode", stream.extrapolation, spelling);
   json.key("PropertyOverrides").begin_array();
   for (const PropertyOverride& change : stream.overrides) {
     json.begin_object().member("SdsTypePropertyId", change.property_id);
@@ -40,7 +45,7 @@ void write_stream(JsonWriter& json, const Stream& stream) {
     json.end_object();
   }
   json.end_array();
-  json.member("CreatedDate", stream.created).member("ModifiedDate", stream.modified).end_object();
+  json.member("CreatedDate", stream.created).member("ModifiedDate", stream.modified);
 }
 
 }  // namespace weir

@@ -113,6 +113,12 @@ std::vector<TypePtr> parts_of(const Type& type) {
   return parts;
 }
 
+bool refers_to(const Type& type, std::string_view type_id) {
+  return std::ranges::any_of(parts_of(type), [&](const TypePtr& part) {
+    return is_composite(part->code) && (same_name(part->id, type_id) || refers_to(*part, type_id));
+  });
+}
+
 std::vector<const Property*> all_properties(const Type& type) {
   std::vector<const Property*> properties;
   if (type.base) properties = all_properties(*type.base);

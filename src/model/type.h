@@ -60,6 +60,9 @@ struct Type {
 
 // The types that `type` names directly.
 std::vector<TypePtr> parts_of(const Type& type);
+// Whether a type of its own with this id is among its parts, at any depth.
+bool refers_to(const Type& type, std::string_view type_id);
+
 // Those of its base types first, then its own.
 std::vector<const Property*> all_properties(const Type& type);
 // In the order in which they are compared.

@@ -9,6 +9,11 @@
 namespace weir {
 namespace {
 
+constexpr std::array<std::string_view, 6> kInterpolationNames{
+    "Continuous", "StepwiseContinuousLeading", "StepwiseContinuousTrailing",
+    "Discrete",   "ContinuousNullableLeading", "ContinuousNullableTrailing"};
+constexpr std::array<std::string_view, 4> kExtrapolationNames{"All", "None", "Forward", "Backward"};
+
 class TypeReader {
  public:
   explicit TypeReader(const TypeLookup& find_type) : find_type_(find_type) {}
@@ -95,45 +100,47 @@ class TypeReader {
   std::map<std::string, TypePtr> defined_here_;
 };
 
-void write_definition(JsonWriter& json, const Type& type);
+void write_definition(JsonWriter& json, const Type& type, Spelling spelling);
 
-void write_part(JsonWriter& json, const TypePtr& part) {
+void write_part(JsonWriter& json, const TypePtr& part, Spelling spelling) {
   if (!part) {
     json.null();
     return;
   }
   json.begin_object();
-  write_definition(json, *part);
+  write_definition(json, *part, spelling);
   json.end_object();
 }
 
-void write_property(JsonWriter& json, const Property& property) {
+void write_property(JsonWriter& json, const Property& property, Spelling spelling) {
   json.begin_object().member("Id", property.id).member_or_null("Name", property.name);
   json.member_or_null("Description", property.description).member("Order", property.order);
   json.member("IsKey", property.is_key).member("FixedSize", property.fixed_size);
-  write_part(json.key("SdsType"), property.type);
+  write_part(json.key("SdsType"), property.type, spelling);
   json.key("Value").raw_value().append(property.type ? "null" : property.enum_value);
   json.member_or_null("Uom", property.uom).member("IsQuality", property.is_quality);
-  write_mode(json, "InterpolationMode", property.interpolation);
+  write_mode(json, "InterpolationMode", property.interpolation, spelling);
   json.end_object();
 }
 
-void write_definition(JsonWriter& json, const Type& type) {
+void write_definition(JsonWriter& json, const Type& type, Spelling spelling) {
   json.member_or_null("Id", type.id).member_or_null("Name", type.name);
   json.member_or_null("Description", type.description);
-  json.member("SdsTypeCode", static_cast<int>(type.code));
+  json.key("SdsTypeCode");
+  spelling == Spelling::kNames ? json.value(type_code_name(type.code))
+                               : json.value(static_cast<int>(type.code));
   json.member("IsGenericType", type.is_generic).member("IsReferenceType", type.is_reference);
-  json.member("InterpolationMode", static_cast<int>(type.interpolation));
-  json.member("ExtrapolationMode", static_cast<int>(type.extrapolation));
-  if (type.base) write_part(json.key("BaseType"), type.base);
+  write_mode(json, "InterpolationMode", std::optional(type.interpolation), spelling);
+  write_mode(json, "ExtrapolationMode", std::optional(type.extrapolation), spelling);
+  if (type.base) write_part(json.key("BaseType"), type.base, spelling);
   if (!type.arguments.empty()) {
     json.key("GenericArguments").begin_array();
-    for (const TypePtr& argument : type.arguments) write_part(json, argument);
+    for (const TypePtr& argument : type.arguments) write_part(json, argument, spelling);
     json.end_array();
   }
   if (is_composite(type.code)) {
     json.key("Properties").begin_array();
-    for (const Property& property : type.properties) write_property(json, property);
+    for (const Property& property : type.properties) write_property(json, property, spelling);
     json.end_array();
   }
 }
@@ -147,24 +154,27 @@ Result<Type> read_type(const Json& json, const TypeLookup& find_type) {
   return type;
 }
 
-void write_type(JsonWriter& json, const Type& type) {
+void write_type(JsonWriter& json, const Type& type, Spelling spelling) {
   json.begin_object();
-  write_definition(json, type);
+  write_definition(json, type, spelling);
   json.member("CreatedDate", type.created).member("ModifiedDate", type.created).end_object();
 }
 
+std::string_view mode_name(Interpolation mode) {
+  return kInterpolationNames.at(static_cast<std::size_t>(mode));
+}
+std::string_view mode_name(Extrapolation mode) {
+  return kExtrapolationNames.at(static_cast<std::size_t>(mode));
+}
+
 std::optional<Interpolation> read_interpolation(const Json& json) {
-  constexpr std::array<std::string_view, 6> kNames{
-      "Continuous", "StepwiseContinuousLeading", "StepwiseContinuousTrailing",
-      "Discrete",   "ContinuousNullableLeading", "ContinuousNullableTrailing"};
   if (same_word(json.scalar_text(), "Default")) return Interpolation::kContinuous;
-  const auto index = json.choice(kNames);
+  const auto index = json.choice(kInterpolationNames);
   return index ? std::optional(static_cast<Interpolation>(*index)) : std::nullopt;
 }
 
 std::optional<Extrapolation> read_extrapolation(const Json& json) {
-  constexpr std::array<std::string_view, 4> kNames{"All", "None", "Forward", "Backward"};
-  const auto index = json.choice(kNames);
+  const auto index = json.choice(kExtrapolationNames);
   return index ? std::optional(static_cast<Extrapolation>(*index)) : std::nullopt;
 }
 

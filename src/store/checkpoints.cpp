@@ -23,7 +23,7 @@ constexpr const char* kManifestName = "manifest";
 std::string catalog_name(std::uint64_t number) { return fmt::format("{:010}.catalog", number); }
 
 std::string name_stream(const SharedCatalog& catalog, StreamNumber number) {
-  const CatalogView view = catalog.view();
+  const CatalogLock view = catalog.view();
   const StreamHandle& stream = view->stream(number);
   return stream ? "stream " + quote(stream->id()) : "a deleted stream";
 }
@@ -155,9 +155,10 @@ Result<Checkpoints::SavedCatalog> Checkpoints::save_catalog(const Claim& file) {
   }
   Definitions definitions;
   {
-    const CatalogView catalog = catalog_.view();
+    const CatalogLock catalog = catalog_.view();
     // Rewriting is also worthwhile once most saved records have been replaced.
-    const std::size_t needed = catalog->next_stream_number() + catalog->next_type_number();
+    const std::size_t needed = catalog->next_stream_number() + catalog->next_type_number() +
+                               catalog->view_count() + kCollections;
     saved.is_whole |= saved_catalog_records_ > 2 * needed;
     definitions = catalog->changed_since(saved.is_whole ? 0 : saved_catalog_version_);
     saved.version = catalog->version();

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "store/catalog/shared_catalog.h"
+#include "store/definer.h"
 #include "store/key_check.h"
 #include "store/write_request.h"
 
@@ -19,57 +20,42 @@ class CommitGroup {
  public:
   using Request = std::function<Status(CommitGroup&)>;
 
-  CommitGroup(const SharedCatalog& catalog, const History& history, std::uint64_t sequence,
-              Time now);
+  // Appends rows of the new type to `to`.
+  using Convert =
+      std::function<Status(const Rows& from, std::size_t begin, std::size_t end, Rows& to)>;
+
+  CommitGroup(const SharedCatalog& catalog, const History& history, std::string_view tenant,
+              std::uint64_t sequence, Time now);
 
   // Runs a request, which calls the functions below. If it fails, it leaves no trace.
-  Status run(const Request& request);
+  Status run(const Principal& principal, const Request& request);
 
-  // Null if there is none.
-  TypeHandle find_type(std::string_view id) const;
-  StreamHandle find_stream(std::string_view id) const;
-
-  // Creates the type and the named types inside it, or checks that those that exist are the same.
-  Result<TypeHandle> ensure_type(const TypePtr& type);
-  // Creates the stream, or replaces its definition, tags and metadata.
-  Result<StreamHandle> put_stream(Stream stream);
+  Definer& definer() { return definer_; }
   Status write(WriteRequest request);
 
-  // A deletion must be the only request of its group.
-  Status delete_type(std::string_view id);
+  // These read history as it is stored, so theirs must be the only request of its group.
   Status delete_stream(std::string_view id);
+  Status patch(const StoredStream& stream, const Rows& patches, std::span<const int> columns);
+  Status retype_stream(const StreamHandle& stream, Stream definition, const Convert& convert);
 
-  std::size_t bytes() const { return bytes_; }
-  const Definitions& definitions() const { return definitions_; }
+  std::size_t bytes() const { return batch_bytes_ + definitions().size() * sizeof(StoredStream); }
+  const Definitions& definitions() const { return definer_.definitions_; }
   Batch take_changes();
 
  private:
-  template <typename Handle>
-  using ById = boost::unordered_flat_map<std::string, Handle, TextHash, std::equal_to<>>;
-
-  StreamHandle add_stream(TypeHandle type, Stream definition);
-  StreamHandle record_stream(StoredStream stream);
   Status create_new_streams(WriteRequest& request);
   Status check_keys_of_last_batch();
   Result<bool> check_streams(const Batch& batch) const;
   // `number` is live, or was created in this group.
   StreamHandle stream_at(StreamNumber number) const;
-  void index_definitions();
+  Status remove_stream(const StreamHandle& stream);
 
   const SharedCatalog& catalog_;
   HistoryReader history_;
-  const std::uint64_t sequence_;
-  const Time now_;
-
-  Definitions definitions_;
-  ById<TypeHandle> types_by_id_;  // By folded id.
-  ById<StreamHandle> streams_by_id_;
-  std::uint32_t first_new_type_;
-  std::uint32_t first_new_stream_;
-  std::vector<StreamHandle> new_streams_;  // By number, from `first_new_stream_`.
+  Definer definer_;
 
   std::deque<Batch> batches_;
-  std::size_t bytes_ = 0;
+  std::size_t batch_bytes_ = 0;
   // The changes of the first `indexed_batches_` batches, by stream. Made only when needed.
   boost::unordered_flat_map<std::uint32_t, boost::container::small_vector<PendingChange, 1>>
       pending_;

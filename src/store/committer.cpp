@@ -25,8 +25,15 @@ Status Committer::replay(const LogRecord& record) {
   return {};
 }
 
-Status Committer::commit(const CommitGroup::Request& request, const Manner& manner) {
-  Waiter self{request, manner};
+bool Committer::wait_for_commit(std::uint64_t sequence, Ticks patience) {
+  std::unique_lock lock(readers_mutex_);
+  return committed_.wait_for(lock, patience,
+                             [&] { return history_.position().sequence > sequence; });
+}
+
+Status Committer::commit(const Principal& principal, const CommitGroup::Request& request,
+                         const Manner& manner) {
+  Waiter self{principal, request, manner};
   {
     std::unique_lock lock(mutex_);
     queue_.push_back(&self);
@@ -35,7 +42,7 @@ Status Committer::commit(const CommitGroup::Request& request, const Manner& mann
   }
 
   const Position end = log_.end();
-  CommitGroup group(catalog_, history_, end.sequence + 1, clock_.now());
+  CommitGroup group(catalog_, history_, tenant_, end.sequence + 1, clock_.now());
   const std::vector<Waiter*> members = fill(group);
   const Status stored = append_and_apply(group, end, manner.origin);
 
@@ -62,7 +69,7 @@ std::vector<Committer::Waiter*> Committer::fill(CommitGroup& group) {
       if (!members.empty() && (first.alone || next.alone || first.origin != next.origin)) break;
       members.push_back(queue_[members.size()]);
     }
-    members.back()->outcome = group.run(members.back()->request);
+    members.back()->outcome = group.run(members.back()->principal, members.back()->request);
   }
   return members;
 }
@@ -84,13 +91,10 @@ Status Committer::append_and_apply(CommitGroup& group, const Position& end, cons
   health_.set({State::kOk});
   previous_definitions_ = std::move(commit.definitions);
   // The catalog first, so that whoever sees a change can name its stream.
-  if (definitions.size() > 0) {
-    catalog_.edit([&](Catalog& catalog) {
-      for (const TypeHandle& type : definitions.types) catalog.put(type);
-      for (const StreamHandle& stream : definitions.streams) catalog.put(stream);
-    });
-  }
+  if (definitions.size() > 0) catalog_.edit([&](Catalog& catalog) { catalog.put(definitions); });
   history_.apply(commit.batch, position);
+  const std::lock_guard lock(readers_mutex_);
+  committed_.notify_all();
   return {};
 }
 

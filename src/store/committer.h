@@ -21,17 +21,28 @@ class Committer {
   };
 
   // `health` is down from a failed append until the next one that succeeds.
-  Committer(const Clock& clock, Log& log, SharedCatalog& catalog, History& history, Health& health)
-      : clock_(clock), log_(log), catalog_(catalog), history_(history), health_(health) {}
+  Committer(const Clock& clock, std::string tenant, Log& log, SharedCatalog& catalog,
+            History& history, Health& health)
+      : clock_(clock),
+        tenant_(std::move(tenant)),
+        log_(log),
+        catalog_(catalog),
+        history_(history),
+        health_(health) {}
 
   // Applies a record of the log at start-up.
   Status replay(const LogRecord& record);
 
   // Returns once the request is synced and visible, or has failed. It may run on another thread.
-  Status commit(const CommitGroup::Request& request, const Manner& manner);
+  Status commit(const Principal& principal, const CommitGroup::Request& request,
+                const Manner& manner);
+
+  // Returns whether a commit after `sequence` became visible in time.
+  bool wait_for_commit(std::uint64_t sequence, Ticks patience);
 
  private:
   struct Waiter {
+    const Principal& principal;
     const CommitGroup::Request& request;
     Manner manner;
     Status outcome;
@@ -44,6 +55,7 @@ class Committer {
   Status append_and_apply(CommitGroup& group, const Position& end, const Origin& origin);
 
   const Clock& clock_;
+  const std::string tenant_;
   Log& log_;
   SharedCatalog& catalog_;
   History& history_;
@@ -52,6 +64,10 @@ class Committer {
 
   std::mutex mutex_;
   std::deque<Waiter*> queue_;
+
+  // Apart from the queue, so that many readers waking hold up no writer.
+  std::mutex readers_mutex_;
+  std::condition_variable committed_;
 };
 
 }  // namespace weir::store

@@ -71,8 +71,8 @@ Status Namespace::recover(const std::string& folder) {
   WEIR_TRY(parts.checkpoints.attach(*parts.log));
 
   parts.health.emplace("the log of " + name_.key(), Condition{State::kOk});
-  parts.committer.emplace(parts.environment.clock, *parts.log, parts.catalog, parts.history,
-                          *parts.health);
+  parts.committer.emplace(parts.environment.clock, name_.tenant, *parts.log, parts.catalog,
+                          parts.history, *parts.health);
   WEIR_TRY(replay(*parts.log, std::max(saved.sequence, start.sequence),
                   [&](const LogRecord& record) -> Status {
                     WEIR_TRY(parts.checkpoints.flush(2 * options_.memtable_bytes));
@@ -83,98 +83,143 @@ Status Namespace::recover(const std::string& folder) {
   return {};
 }
 
+Status Namespace::define(const Principal& principal,
+                         const std::function<Status(Definer&)>& change) {
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  return parts_->committer->commit(principal,
+                                   [&](CommitGroup& group) { return change(group.definer()); }, {});
+}
+
 Result<Defined<TypeHandle>> Namespace::create_type(const Principal& principal,
                                                    const TypePtr& type) {
-  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
   WEIR_TRY(check_type(*type));
   Defined<TypeHandle> defined;
-  const auto request = [&](CommitGroup& group) -> Status {
-    defined.created = !group.find_type(type->id);
-    defined.object = WEIR_TRY(group.ensure_type(type));
+  WEIR_TRY(define(principal, [&](Definer& definer) -> Status {
+    defined.created = !definer.find_type(type->id);
+    defined.object = WEIR_TRY(definer.ensure_type(type));
     return {};
-  };
-  WEIR_TRY(parts_->committer->commit(request, {}));
+  }));
   return defined;
 }
 
 Status Namespace::delete_type(const Principal& principal, std::string_view id) {
-  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
-  return parts_->committer->commit([&](CommitGroup& group) { return group.delete_type(id); },
-                                   {.alone = true});
+  return define(principal, [&](Definer& definer) { return definer.delete_type(id); });
 }
 
 Result<Defined<StreamHandle>> Namespace::create_stream(const Principal& principal,
                                                        const Stream& stream, IfExists if_exists) {
-  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
   Defined<StreamHandle> defined;
-  const auto request = [&](CommitGroup& group) -> Status {
+  WEIR_TRY(define(principal, [&](Definer& definer) -> Status {
+    const StreamHandle existing = definer.find_stream(stream.id);
+    if (existing && if_exists == IfExists::kMustMatch) {
+      defined.object = WEIR_TRY(checked(existing, stream.id, definer.permits(), Permission::kRead));
+      if (same_definition(existing->definition, stream)) return {};
+      return error(Code::kConflict, "stream {} exists with another definition", quote(stream.id))
+          .with_parameter("StreamId", stream.id);
+    }
     Stream wanted = stream;
-    if (const StreamHandle existing = group.find_stream(stream.id)) {
-      if (if_exists == IfExists::kMustMatch && !same_definition(existing->definition, stream)) {
-        return error(Code::kConflict, "stream {} exists with another definition", quote(stream.id))
-            .with_parameter("StreamId", stream.id);
-      }
+    if (existing) {
       wanted.tags = existing->definition.tags;
       wanted.metadata = existing->definition.metadata;
-    } else {
-      defined.created = true;
     }
-    defined.object = WEIR_TRY(group.put_stream(std::move(wanted)));
+    defined = {WEIR_TRY(definer.put_stream(std::move(wanted))), !existing};
     return {};
-  };
-  WEIR_TRY(parts_->committer->commit(request, {}));
+  }));
   return defined;
 }
 
 Result<StreamHandle> Namespace::edit_stream(const Principal& principal, std::string_view id,
-                                            const std::function<void(Stream&)>& edit) {
-  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+                                            const std::function<Status(Stream&)>& edit) {
   StreamHandle edited;
-  const auto request = [&](CommitGroup& group) -> Status {
-    const StreamHandle existing = group.find_stream(id);
-    if (!existing) return no_such_stream(id);
-    Stream stream = existing->definition;
-    edit(stream);
-    edited = WEIR_TRY(group.put_stream(std::move(stream)));
+  WEIR_TRY(define(principal, [&](Definer& definer) -> Status {
+    Stream stream =
+        WEIR_TRY(checked(definer.find_stream(id), id, definer.permits(), Permission::kWrite))
+            ->definition;
+    WEIR_TRY(edit(stream));
+    edited = WEIR_TRY(definer.put_stream(std::move(stream)));
     return {};
-  };
-  WEIR_TRY(parts_->committer->commit(request, {}));
+  }));
   return edited;
 }
 
 Status Namespace::delete_stream(const Principal& principal, std::string_view id) {
-  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
-  return parts_->committer->commit([&](CommitGroup& group) { return group.delete_stream(id); },
-                                   {.alone = true});
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  return parts_->committer->commit(
+      principal, [&](CommitGroup& group) { return group.delete_stream(id); }, {.alone = true});
 }
 
-Status Namespace::write(const Principal& principal, WriteRequest request) {
-  WEIR_TRY(principal.authorize(Right::kWrite, name_.tenant));
+Status Namespace::delete_streams(const Principal& principal, std::span<const std::string> ids) {
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  const auto request = [&](CommitGroup& group) -> Status {
+    for (const std::string& id : ids) {
+      if (group.definer().find_stream(id)) WEIR_TRY(group.delete_stream(id));
+    }
+    return {};
+  };
+  return parts_->committer->commit(principal, request, {.alone = true});
+}
+
+Status Namespace::make_room_for_write() {
   WEIR_TRY(options_.admit_write());
   // When flushing falls behind, writers wait for it rather than let memory grow.
   const std::size_t overfull = options_.memtable_bytes + options_.memtable_bytes / 4;
-  if (parts_->history.unflushed_bytes() >= overfull) {
-    WEIR_TRY(parts_->checkpoints.flush(overfull).with_context("the write was refused"));
-  }
+  if (parts_->history.unflushed_bytes() < overfull) return {};
+  return parts_->checkpoints.flush(overfull).with_context("the write was refused");
+}
+
+Status Namespace::write(const Principal& principal, WriteRequest request) {
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  WEIR_TRY(make_room_for_write());
   WEIR_TRY(parts_->committer->commit(
-      [&](CommitGroup& group) { return group.write(std::move(request)); }, {request.origin}));
+      principal, [&](CommitGroup& group) { return group.write(std::move(request)); },
+      {request.origin}));
   if (parts_->history.unflushed_bytes() >= options_.memtable_bytes) options_.on_flush_due();
   return {};
 }
 
+Status Namespace::patch(const Principal& principal, const StoredStream& stream, const Rows& patches,
+                        std::span<const int> columns) {
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  WEIR_TRY(make_room_for_write());
+  return parts_->committer->commit(
+      principal, [&](CommitGroup& group) { return group.patch(stream, patches, columns); },
+      {.alone = true});
+}
+
+Status Namespace::retype_stream(const Principal& principal, const StreamHandle& stream,
+                                const Stream& definition, const Convert& convert) {
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  WEIR_TRY(make_room_for_write());
+  return parts_->committer->commit(
+      principal,
+      [&](CommitGroup& group) { return group.retype_stream(stream, definition, convert); },
+      {.alone = true});
+}
+
 Result<CatalogView> Namespace::catalog(const Principal& principal) const {
-  WEIR_TRY(principal.authorize(Right::kRead, name_.tenant));
-  return parts_->catalog.view();
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  return CatalogView(parts_->catalog.view(), Permits(principal, name_.tenant));
 }
 
 Result<HistoryReader> Namespace::history(const Principal& principal) const {
-  WEIR_TRY(principal.authorize(Right::kRead, name_.tenant));
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
   return HistoryReader(parts_->history);
 }
 
 Result<CommitReader> Namespace::commits(const Principal& principal) const {
-  WEIR_TRY(principal.authorize(Right::kRead, name_.tenant));
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
   return CommitReader(*parts_->log, parts_->commit_cache, parts_->history.position());
+}
+
+bool Namespace::wait_for_commit(std::uint64_t sequence, Ticks patience) const {
+  return parts_->committer->wait_for_commit(sequence, patience);
+}
+
+Status Namespace::while_still(const Principal& principal,
+                              const std::function<Status()>& read) const {
+  WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
+  return parts_->committer->commit(principal, [&](CommitGroup& /*group*/) { return read(); },
+                                   {.alone = true});
 }
 
 std::shared_ptr<LogHold> Namespace::hold_log(std::uint64_t after) {

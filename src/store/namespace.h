@@ -8,8 +8,9 @@
 #include "base/health.h"
 #include "base/limits.h"
 #include "model/principal.h"
-#include "store/catalog/shared_catalog.h"
+#include "store/catalog/catalog_view.h"
 #include "store/commit_reader.h"
+#include "store/definer.h"
 #include "store/history/history_reader.h"
 #include "store/history/segment_writer.h"
 #include "store/log/holds.h"
@@ -44,7 +45,7 @@ struct Defined {
   bool created = false;
 };
 
-// Types, streams and their events, around one log. A change has been synced and is visible to all
+// Types, streams, views and events, around one log. A change has been synced and is visible to all
 // readers when its call succeeds. Safe to call from any thread. It runs no threads of its own.
 class Namespace {
  public:
@@ -56,6 +57,10 @@ class Namespace {
   const NamespaceName& name() const { return name_; }
   const Retention& retention() const { return options_.retention; }
 
+  // Any number of changes to definitions, applied whole or not at all, with no write in between.
+  // `change` may run on another thread, and must not call the namespace.
+  Status define(const Principal& principal, const std::function<Status(Definer&)>& change);
+
   // kConflict if it exists and differs.
   Result<Defined<TypeHandle>> create_type(const Principal& principal, const TypePtr& type);
   Status delete_type(const Principal& principal, std::string_view id);
@@ -66,14 +71,30 @@ class Namespace {
                                               IfExists if_exists);
   // Applies `edit` to the current definition, tags and metadata, with no write in between.
   Result<StreamHandle> edit_stream(const Principal& principal, std::string_view id,
-                                   const std::function<void(Stream&)>& edit);
+                                   const std::function<Status(Stream&)>& edit);
   Status delete_stream(const Principal& principal, std::string_view id);
+  // All or none. Ids that name no stream are passed over.
+  Status delete_streams(const Principal& principal, std::span<const std::string> ids);
+
+  // Gives the stream the type, indexes and overrides of `definition`, and rewrites its events with
+  // `convert`, which appends to `to`. Consumers see the old events removed and the new inserted.
+  using Convert =
+      std::function<Status(const Rows& from, std::size_t begin, std::size_t end, Rows& to)>;
+  Status retype_stream(const Principal& principal, const StreamHandle& stream,
+                       const Stream& definition, const Convert& convert);
 
   Status write(const Principal& principal, WriteRequest request);
+  // Overwrites only `columns` of the events at the keys of `patches`, as a Replace of whole events.
+  Status patch(const Principal& principal, const StoredStream& stream, const Rows& patches,
+               std::span<const int> columns);
 
   Result<CatalogView> catalog(const Principal& principal) const;
   Result<HistoryReader> history(const Principal& principal) const;
   Result<CommitReader> commits(const Principal& principal) const;
+  // Returns whether a commit after `sequence` became visible in time.
+  bool wait_for_commit(std::uint64_t sequence, Ticks patience) const;
+  // Runs `read` while nothing commits, so keep it short. It may run on another thread.
+  Status while_still(const Principal& principal, const std::function<Status()>& read) const;
   std::shared_ptr<LogHold> hold_log(std::uint64_t after);
 
   // Down while writes to the log fail.
@@ -90,6 +111,7 @@ class Namespace {
 
   Namespace(NamespaceName name, NamespaceOptions options, std::unique_ptr<Parts> parts);
   Status recover(const std::string& folder);
+  Status make_room_for_write();
 
   const NamespaceName name_;
   const NamespaceOptions options_;

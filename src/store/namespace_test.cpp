@@ -27,10 +27,11 @@ TEST(CommitGroup, EachRequestSeesThoseAcceptedBeforeIt) {
   SharedCatalog catalog;
   History history(1 << 20);
   history.restore({}, {}, 0);
-  CommitGroup group(catalog, history, 1, test.clock.now());
+  CommitGroup group(catalog, history, "default", 1, test.clock.now());
   const auto run = [&](const std::string& id, Operation operation, const Values& values) {
     return group
-        .run([&](CommitGroup& self) { return self.write(test.request(id, operation, values)); })
+        .run(Principal::hub(),
+             [&](CommitGroup& self) { return self.write(test.request(id, operation, values)); })
         .code();
   };
 
@@ -177,7 +178,8 @@ TEST(Namespace, EveryPathChecksItsPrincipal) {
     EXPECT_TRUE(fails(space.delete_type(who, "Reading"), Code::kForbidden));
     EXPECT_TRUE(
         fails(space.create_stream(who, stream, Namespace::IfExists::kMustMatch), Code::kForbidden));
-    EXPECT_TRUE(fails(space.edit_stream(who, "a", [](Stream& /*stream*/) {}), Code::kForbidden));
+    EXPECT_TRUE(fails(space.edit_stream(who, "a", [](Stream& /*stream*/) { return Status(); }),
+                      Code::kForbidden));
     EXPECT_TRUE(fails(space.delete_stream(who, "a"), Code::kForbidden));
     EXPECT_TRUE(fails(test.store().create_namespace(who, {"default", "n"}), Code::kForbidden));
     EXPECT_TRUE(fails(test.store().create_tenant(who, "t"), Code::kForbidden));

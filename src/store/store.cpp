@@ -91,8 +91,16 @@ Result<Defined<std::string>> Store::create_tenant(const Principal& principal, st
   return Defined<std::string>{std::string(id), true};
 }
 
+std::vector<std::string> Store::list_tenants(const Principal& principal) const {
+  std::vector<std::string> tenants;
+  for (const auto& [key, spelling] : system_->under(kTenantPrefix)) {
+    if (principal.has(Right::kEnter, spelling)) tenants.push_back(spelling);
+  }
+  return tenants;
+}
+
 Result<std::string> Store::find_tenant(const Principal& principal, std::string_view id) const {
-  WEIR_TRY(principal.authorize(Right::kRead, id));
+  WEIR_TRY(principal.authorize(Right::kEnter, id));
   if (auto spelling = system_->get(tenant_key(id))) return *spelling;
   return error(Code::kNotFound, "there is no tenant {}", quote(id));
 }
@@ -117,7 +125,7 @@ Result<Namespace*> Store::ensure_namespace(const Principal& principal, const Nam
 
 Result<Namespace*> Store::find_namespace(const Principal& principal,
                                          const NamespaceName& name) const {
-  WEIR_TRY(principal.authorize(Right::kRead, name.tenant));
+  WEIR_TRY(principal.authorize(Right::kEnter, name.tenant));
   const std::lock_guard lock(mutex_);
   const auto found = namespaces_.find(name.key());
   if (found != namespaces_.end()) return found->second.get();

@@ -47,6 +47,8 @@ class Store {
 
   // These give the id as it was first spelled.
   Result<Defined<std::string>> create_tenant(const Principal& principal, std::string_view id);
+  // Those that the principal may use.
+  std::vector<std::string> list_tenants(const Principal& principal) const;
   Result<std::string> find_tenant(const Principal& principal, std::string_view id) const;
 
   // A namespace lives as long as the store.

@@ -26,6 +26,7 @@ namespace http = boost::beast::http;
 // For the next request to arrive with all its headers, and then for its body.
 constexpr auto kHeaderPatience = 2min;
 constexpr auto kBodyPatience = 30min;
+constexpr auto kHandshakePatience = 30s;
 constexpr auto kLingerPatience = 5s;
 constexpr std::size_t kReadBytes = 64 * limits::kKiB;
 constexpr std::size_t kChunkBytes = 256 * limits::kKiB;
@@ -34,8 +35,8 @@ constexpr std::size_t kSkippedBodyBytes = 16 * limits::kKiB;
 
 class BeastExchange final : public Exchange {
  public:
-  BeastExchange(TimedSocket& socket, boost::beast::flat_buffer& input, bool peer_is_loopback)
-      : socket_(socket), input_(input), peer_is_loopback_(peer_is_loopback) {
+  BeastExchange(TimedSocket& socket, boost::beast::flat_buffer& input, const Peer& peer)
+      : socket_(socket), input_(input), peer_(peer) {
     parser_.header_limit(limits::kHeaderBytes);
     parser_.body_limit(UINT64_MAX);
   }
@@ -69,7 +70,12 @@ class BeastExchange final : public Exchange {
   std::string_view method() const override { return parser_.get().method_string(); }
   std::string_view target() const override { return parser_.get().target(); }
   std::string_view header(std::string_view name) const override { return parser_.get()[name]; }
-  bool peer_is_loopback() const override { return peer_is_loopback_; }
+  bool peer_is_loopback() const override { return peer_.is_loopback; }
+  std::string_view peer_address() const override { return peer_.address; }
+  std::string origin() const override {
+    return (socket_.is_encrypted() ? "https://" : "http://") + as_utf8(header("Host"));
+  }
+  bool is_open() const override { return !socket_.has_ended(); }
   std::string_view operation_id() const override { return operation_id_; }
 
   Result<std::string_view> read_body(std::size_t limit) override {
@@ -101,11 +107,15 @@ class BeastExchange final : public Exchange {
   Buffer& reply() override { return reply_; }
 
   Status flush_if_large() override {
-    // HTTP/1.0 has no chunks.
-    if (reply_.size() < kChunkBytes || parser_.get().version() < 11) return {};
+    // Without chunks, a client could not tell a reply that was cut off from a whole one.
+    return reply_.size() < kChunkBytes || parser_.get().version() < 11 ? Status() : flush();
+  }
+
+  Status flush() override {
     if (!std::exchange(is_streaming_, true)) {
       prepare_header();
-      response_.chunked(true);
+      // HTTP/1.0 has no chunks, so there the end of the connection ends the reply.
+      response_.version() >= 11 ? response_.chunked(true) : response_.keep_alive(false);
       http::response_serializer<http::span_body<const char>> serializer(response_);
       http::write_header(socket_, serializer, failure_);
     }
@@ -135,16 +145,17 @@ class BeastExchange final : public Exchange {
   }
 
   void write_chunk() {
-    if (!failure_ && !reply_.empty()) {
-      asio::write(socket_, http::make_chunk(asio::buffer(reply_.view())), failure_);
-    }
+    if (failure_ || reply_.empty()) return reply_.clear();
+    const auto bytes = asio::buffer(reply_.view());
+    response_.chunked() ? asio::write(socket_, http::make_chunk(bytes), failure_)
+                        : asio::write(socket_, bytes, failure_);
     reply_.clear();
   }
 
   void finish_reply() {
     if (is_streaming_) {
       write_chunk();
-      if (!failure_) asio::write(socket_, http::make_chunk_last(), failure_);
+      if (!failure_ && response_.chunked()) asio::write(socket_, http::make_chunk_last(), failure_);
       return;
     }
     prepare_header();
@@ -164,7 +175,7 @@ class BeastExchange final : public Exchange {
 
   TimedSocket& socket_;
   boost::beast::flat_buffer& input_;
-  const bool peer_is_loopback_;
+  const Peer& peer_;
   const std::string operation_id_ = random_guid();
   http::request_parser<http::string_body> parser_;
   bool is_malformed_ = false;
@@ -178,12 +189,18 @@ class BeastExchange final : public Exchange {
 
 }  // namespace
 
-void serve_connection(int socket, bool peer_is_loopback, const HttpServer::Handler& handler) {
+void serve_connection(int socket, const Peer& peer, const Certificate* certificate,
+                      const HttpServer::Handler& handler) {
   TimedSocket stream(socket);
+  const HttpServer::Handler refuse = [](Exchange& exchange) {
+    reply_with_error(exchange, invalid("this hub takes only TLS; use https:// instead of http://"));
+  };
+  stream.read_within(kHandshakePatience);
+  const bool is_refused = certificate != nullptr && !stream.start_tls(*certificate);
   // The limit also bounds the lines between the chunks of a body.
   boost::beast::flat_buffer input(2 * kReadBytes);
   input.reserve(2 * limits::kKiB);
-  while (BeastExchange(stream, input, peer_is_loopback).run(handler)) {
+  while (BeastExchange(stream, input, peer).run(is_refused ? refuse : handler)) {
   }
 }
 

@@ -1,5 +1,6 @@
 #include "api/http/error_reply.h"
 
+#include "access/login_guard.h"
 #include "base/text.h"
 #include "model/json_writer.h"
 
@@ -29,6 +30,10 @@ Advice advice_for(Code code) {
       return {409, "Use another id or index, or PUT to overwrite. Nothing was applied."};
     case Code::kStale:
       return {409, "Send the request again. Nothing was applied."};
+    case Code::kUnmet:
+      return {412, "Get the object again, and base the change on that. Nothing was applied."};
+    case Code::kTooOften:
+      return {429, "Check the client's secret, and wait before trying again."};
     case Code::kTooLarge:
       return {413, "Send less at a time. Nothing was applied."};
     case Code::kUnavailable:
@@ -42,24 +47,28 @@ Advice advice_for(Code code) {
 
 }  // namespace
 
-void reply_with_error(Exchange& exchange, const Status& failure, std::optional<int> http_status) {
-  const Advice advice = advice_for(failure.code());
+int http_status_of(const Status& failure) { return advice_for(failure.code()).http_status; }
 
+void write_error_members(JsonWriter& json, const Exchange& exchange, const Status& failure) {
   const std::string message = as_utf8(failure.message());
-  exchange.discard_reply();
-  exchange.set_status(http_status.value_or(advice.http_status));
-
-  if (failure.code() == Code::kUnauthenticated) exchange.set_header("WWW-Authenticate", "Bearer");
-
-  JsonWriter json(exchange.reply());
   // Clients differ in which of the two they show.
-  json.begin_object()
-      .member("OperationId", exchange.operation_id())
+  json.member("OperationId", exchange.operation_id())
       .member("Error", message)
       .member("Reason", message);
-  json.member("Resolution", advice.resolution).key("Parameters").begin_object();
+  json.member("Resolution", advice_for(failure.code()).resolution).key("Parameters").begin_object();
   for (const auto& [name, value] : failure.parameters()) json.member(name, value);
-  json.end_object().end_object();
+  json.end_object();
+}
+
+void reply_with_error(Exchange& exchange, const Status& failure, std::optional<int> http_status) {
+  exchange.discard_reply();
+  exchange.set_status(http_status.value_or(http_status_of(failure)));
+  if (failure.code() == Code::kUnauthenticated) exchange.set_header("WWW-Authenticate", "Bearer");
+  if (failure.code() == Code::kTooOften)
+    exchange.set_header("Retry-After", std::to_string(access::LoginGuard::kPause.count()));
+  JsonWriter json(exchange.reply());
+  write_error_members(json.begin_object(), exchange, failure);
+  json.end_object();
 }
 
 }  // namespace weir::api

@@ -19,6 +19,11 @@ class Exchange {
   // Empty if it is absent.
   virtual std::string_view header(std::string_view name) const = 0;
   virtual bool peer_is_loopback() const = 0;
+  virtual std::string_view peer_address() const = 0;
+  // The scheme, host and port that the client used.
+  virtual std::string origin() const = 0;
+  // False once the client has hung up or the hub is stopping. For a handler that waits.
+  virtual bool is_open() const = 0;
   // Names this request in the reply.
   virtual std::string_view operation_id() const = 0;
   // The body as sent. Nothing of it is read before this call, so a refused request costs no
@@ -33,6 +38,7 @@ class Exchange {
   // Sends what the reply holds once that is worth a write, so that a large one needs no more
   // memory than a small one. Never call it under a view of the catalog.
   virtual Status flush_if_large() = 0;
+  virtual Status flush() = 0;
   // Drops the reply so far, for an error to take its place. If part has been sent, cuts the
   // connection instead, so that the client cannot take that part for the whole.
   virtual void discard_reply() = 0;

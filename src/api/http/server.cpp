@@ -55,7 +55,8 @@ class ThreadedServer final : public HttpServer {
   Address address() const override { return {endpoint_.address().to_string(), endpoint_.port()}; }
   bool is_loopback() const override { return is_loopback_address(endpoint_.address()); }
 
-  void start(Handler handler) override {
+  void start(std::optional<Certificate> certificate, Handler handler) override {
+    certificate_ = std::move(certificate);
     handler_ = std::move(handler);
     accepter_ = std::jthread([this](const std::stop_token& stop) {
       while (!stop.stop_requested()) accept_one(stop);
@@ -105,7 +106,9 @@ class ThreadedServer final : public HttpServer {
 
   void serve(std::list<Client>::iterator client, const tcp::endpoint& peer) {
     pthread_setname_np(pthread_self(), "http");
-    serve_connection(client->socket.native_handle(), is_loopback_address(peer.address()), handler_);
+    serve_connection(client->socket.native_handle(),
+                     {peer.address().to_string(), is_loopback_address(peer.address())},
+                     certificate_ ? &*certificate_ : nullptr, handler_);
     const std::lock_guard lock(mutex_);
     boost::system::error_code ignored;
     ignored = client->socket.close(ignored);
@@ -116,6 +119,7 @@ class ThreadedServer final : public HttpServer {
   boost::asio::io_context context_;
   tcp::acceptor acceptor_;
   const tcp::endpoint endpoint_;
+  std::optional<Certificate> certificate_;
   Handler handler_;
 
   std::mutex mutex_;

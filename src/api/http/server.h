@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "api/http/certificate.h"
 #include "api/http/exchange.h"
 #include "base/address.h"
 
@@ -22,7 +23,8 @@ class HttpServer {
   // With the port filled in, if zero was asked for.
   virtual Address address() const = 0;
   virtual bool is_loopback() const = 0;
-  virtual void start(Handler handler) = 0;
+  // With a certificate, every connection must use TLS.
+  virtual void start(std::optional<Certificate> certificate, Handler handler) = 0;
 };
 
 }  // namespace weir::api

@@ -1,38 +1,48 @@
 #pragma once
 
 #include <boost/asio/buffer.hpp>
-#include <boost/asio/error.hpp>
-#include <poll.h>
-#include <sys/socket.h>
+#include <boost/container/static_vector.hpp>
+#include <boost/system/error_code.hpp>
+#include <sys/uio.h>
 
-#include <array>
-#include <cerrno>
 #include <chrono>
+#include <span>
+
+#include "api/http/certificate.h"
+
+struct ssl_st;
 
 namespace weir::api {
 
-// A blocking stream for Beast that gives up on a stalled peer, which Asio's own cannot.
+// A blocking stream for Beast, plain or TLS, that gives up on a stalled peer, which Asio's own
+// cannot.
 class TimedSocket {
  public:
   using ErrorCode = boost::system::error_code;
   using Steady = std::chrono::steady_clock;
 
-  explicit TimedSocket(int socket) : socket_(socket) {}
+  explicit TimedSocket(int socket);
+  TimedSocket(const TimedSocket&) = delete;
+  ~TimedSocket();
+
+  // False, and the stream stays plain, if the peer does not open with TLS.
+  bool start_tls(const Certificate& certificate);
+  bool is_encrypted() const { return tls_ != nullptr; }
 
   // Until the next call, reads fail after `total` in all.
   void read_within(Steady::duration total) { read_deadline_ = Steady::now() + total; }
-  void finish_writing() const { ::shutdown(socket_, SHUT_WR); }
+  void finish_writing() const;
+  // Whether nothing more can arrive.
+  bool has_ended() const;
 
   template <typename Buffers>
   std::size_t read_some(const Buffers& buffers, ErrorCode& failure) {
-    const auto deadline = std::min(read_deadline_, Steady::now() + kLongestStall);
-    const std::size_t count = transfer(buffers, POLLIN, deadline, failure);
-    if (count == 0 && !failure) failure = boost::asio::error::eof;
-    return count;
+    return transfer(parts_of(buffers), true, failure);
   }
+
   template <typename Buffers>
   std::size_t write_some(const Buffers& buffers, ErrorCode& failure) {
-    return transfer(buffers, POLLOUT, Steady::now() + kLongestStall, failure);
+    return transfer(parts_of(buffers), false, failure);
   }
 
   // Beast's stream concepts ask for the throwing forms, but never call them here.
@@ -42,38 +52,35 @@ class TimedSocket {
   std::size_t write_some(const Buffers& buffers);
 
  private:
-  static constexpr std::chrono::seconds kLongestStall{120};
+  using Parts = boost::container::static_vector<iovec, 16>;
+
+  // Bytes moved, or else what to wait for, or else a failure.
+  struct Attempt {
+    std::size_t count = 0;
+    short awaited = 0;
+    ErrorCode failure;
+  };
 
   template <typename Buffers>
-  std::size_t transfer(const Buffers& buffers, short event, Steady::time_point deadline,
-                       ErrorCode& failure) {
-    std::array<iovec, 16> parts{};
-    msghdr message{.msg_iov = parts.data()};
+  static Parts parts_of(const Buffers& buffers) {
+    Parts parts;
     for (auto next = boost::asio::buffer_sequence_begin(buffers);
-         next != boost::asio::buffer_sequence_end(buffers) && message.msg_iovlen < parts.size();
+         next != boost::asio::buffer_sequence_end(buffers) && parts.size() < parts.capacity();
          ++next) {
       const boost::asio::const_buffer part = *next;
-      parts[message.msg_iovlen++] = {const_cast<void*>(part.data()), part.size()};
+      if (part.size() > 0) parts.push_back({const_cast<void*>(part.data()), part.size()});
     }
-
-    for (;;) {
-      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Steady::now());
-      failure = left.count() > 0 ? ErrorCode() : boost::asio::error::timed_out;
-      if (failure) return 0;
-      const ssize_t count = event == POLLIN
-                                ? ::recvmsg(socket_, &message, MSG_DONTWAIT)
-                                : ::sendmsg(socket_, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
-      if (count >= 0) return static_cast<std::size_t>(count);
-      if (errno != EAGAIN) {
-        failure.assign(errno, boost::system::system_category());
-        return 0;
-      }
-      pollfd waiting{socket_, event};
-      ::poll(&waiting, 1, static_cast<int>(left.count()));
-    }
+    return parts;
   }
 
+  std::size_t transfer(Parts parts, bool is_read, ErrorCode& failure);
+  Attempt try_plain(Parts& parts, bool is_read) const;
+  Attempt try_tls(const Parts& parts, bool is_read);
+  bool await(short event, Steady::time_point deadline) const;
+
   int socket_;
+  ssl_st* tls_ = nullptr;
+  std::string record_;  // Small parts of a write, gathered into one TLS record.
   Steady::time_point read_deadline_;
 };
 

@@ -28,23 +28,25 @@ bool is_local_program(const Exchange& exchange) {
                           address->host == "::1");
 }
 
-std::optional<ClientSecret> secret_in_header(const Exchange& exchange) {
+std::optional<access::Directory::Login> secret_in_header(const Exchange& exchange) {
   std::string pair(credential_of(exchange, "Token").value_or(""));
   if (const auto basic = credential_of(exchange, "Basic"))
     pair = decode_base64(*basic).value_or("");
   const std::size_t colon = pair.find(':');
   if (colon == pair.npos) return std::nullopt;
-  return ClientSecret{pair.substr(0, colon), pair.substr(colon + 1)};
+  return access::Directory::Login{pair.substr(0, colon), pair.substr(colon + 1),
+                                  std::string(exchange.peer_address())};
 }
 
-Result<Principal> authenticate(const access::Directory& clients, const Exchange& exchange,
+Result<Principal> authenticate(access::Directory& directory, const Exchange& exchange,
                                Access access, bool anonymous_loopback) {
-  if (const auto token = credential_of(exchange, "Bearer")) return clients.check_token(*token);
+  if (const auto token = credential_of(exchange, "Bearer")) return directory.check_token(*token);
   if (const auto given = secret_in_header(exchange); given && access == Access::kTokenOrSecret) {
-    return clients.check_secret(given->client_id, given->secret);
+    return directory.check_secret(*given);
   }
   if (anonymous_loopback && is_local_program(exchange)) {
-    return Principal{"anonymous", std::string(kDefaultTenant), Right::kWrite};
+    return Principal{std::string(access::kAnonymousClient), std::string(kDefaultTenant),
+                     Right::kWrite};
   }
   return Status(Code::kUnauthenticated, "this route needs a bearer token");
 }

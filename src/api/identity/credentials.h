@@ -7,19 +7,14 @@
 
 namespace weir::api {
 
-struct ClientSecret {
-  std::string client_id;
-  std::string secret;
-};
-
 // From `Authorization: Basic ...` or `Authorization: Token id:secret`.
-std::optional<ClientSecret> secret_in_header(const Exchange& exchange);
+std::optional<access::Directory::Login> secret_in_header(const Exchange& exchange);
 
 // Whether the request is from a program on this machine, rather than a web page or a proxy's
 // client.
 bool is_local_program(const Exchange& exchange);
 
-Result<Principal> authenticate(const access::Directory& clients, const Exchange& exchange,
+Result<Principal> authenticate(access::Directory& directory, const Exchange& exchange,
                                Access access, bool anonymous_loopback);
 
 }  // namespace weir::api

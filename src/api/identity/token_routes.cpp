@@ -9,7 +9,7 @@ constexpr std::string_view kTokenPath = "/identity/connect/token";
 
 Status discover(Call& call) {
   // Clients check that the endpoint is at the address that they used.
-  const std::string root = "http://" + as_utf8(call.exchange.header("Host"));
+  const std::string root = call.exchange.origin();
   JsonWriter json = call.reply();
   json.begin_object().member("issuer", root + "/identity");
   json.member("token_endpoint", root + std::string(kTokenPath));
@@ -22,8 +22,8 @@ Status discover(Call& call) {
 }
 
 // In the form of OAuth 2, not that of SDS.
-Status refuse(Call& call, std::string_view code, std::string_view description) {
-  call.reply(400)
+Status refuse(Call& call, std::string_view code, std::string_view description, int status = 400) {
+  call.reply(status)
       .begin_object()
       .member("error", code)
       .member("error_description", description)
@@ -38,16 +38,21 @@ Status issue_token(Call& call) {
   if (form->get("grant_type") != "client_credentials") {
     return refuse(call, "unsupported_grant_type", "send a form with grant_type=client_credentials");
   }
-  const ClientSecret given =
+  const auto given =
       secret_in_header(call.exchange)
-          .value_or(ClientSecret{std::string(form->get("client_id").value_or("")),
-                                 std::string(form->get("client_secret").value_or(""))});
-  const auto token = call.hub.directory().issue_token(given.client_id, given.secret);
+          .value_or(access::Directory::Login{std::string(form->get("client_id").value_or("")),
+                                             std::string(form->get("client_secret").value_or("")),
+                                             std::string(call.exchange.peer_address())});
+  const auto token = call.hub.directory().issue_token(given);
+  if (token.status().code() == Code::kTooOften) {
+    call.exchange.set_header("Retry-After", std::to_string(access::LoginGuard::kPause.count()));
+    return refuse(call, "slow_down", token.status().message(), 429);
+  }
   if (!token.ok()) return refuse(call, "invalid_client", token.status().message());
 
   JsonWriter json = call.reply();
-  json.begin_object().member("access_token", *token);
-  json.member("expires_in", access::Directory::kTokenLifetime.count());
+  json.begin_object().member("access_token", token->text);
+  json.member("expires_in", token->lifetime.count());
   json.member("token_type", "Bearer").end_object();
   return {};
 }

@@ -62,7 +62,7 @@ class Translator {
       const store::CatalogView catalog = WEIR_TRY(space.catalog(principal));
       int points = 0;
       do {
-        const Status status = add_point(*catalog);
+        const Status status = add_point(catalog.unchecked());
         if (!status.ok()) return at_line(status, scanner_.offset());
       } while (++points < kPointsPerView && scanner_.find_point());
       WEIR_TRY(check_batch_size(request_.batch.bytes()));

@@ -13,7 +13,7 @@ Status commit(Call& call, store::WriteRequest request) {
 }
 
 Status write_events(Call& call, Operation operation) {
-  const StreamHandle stream = WEIR_TRY(stream_in_path(call));
+  const StreamHandle stream = WEIR_TRY(stream_in_path(call, Permission::kWrite));
   const std::string_view body = WEIR_TRY(call.body(limits::kInflatedBodyBytes));
   store::WriteRequest request;
   const std::uint32_t block = request.batch.block_for(stream->layout().shape());
@@ -32,7 +32,7 @@ Status put_events(Call& call) {
 
 Status remove_events(Call& call) {
   WEIR_TRY(call.refuse_parameters({"filter"}));
-  const StreamHandle stream = WEIR_TRY(stream_in_path(call));
+  const StreamHandle stream = WEIR_TRY(stream_in_path(call, Permission::kWrite));
   const Layout& layout = stream->layout();
   store::WriteRequest request;
   const bool is_window = call.query.get("startIndex") || call.query.get("endIndex");
@@ -42,7 +42,7 @@ Status remove_events(Call& call) {
   // An empty index counts here, since a text key can be empty.
   if (is_window || call.query.all("index").empty()) {
     request.batch.add_window_removal(stream->number, layout.key_shape(),
-                                     WEIR_TRY(window_in_query(call, *stream)));
+                                     WEIR_TRY(window_in_query(call, stream->layout())));
     return commit(call, std::move(request));
   }
   const std::uint32_t block = request.batch.block_for(layout.key_shape());

@@ -31,7 +31,7 @@ Status read_window(Call& call) {
   const StreamHandle stream = WEIR_TRY(stream_in_path(call));
   WEIR_TRY(refuse_other_reads(call));
   store::HistoryReader history = WEIR_TRY(call.space->history(call.principal));
-  history.open(*stream, WEIR_TRY(window_in_query(call, *stream)));
+  history.open(*stream, WEIR_TRY(window_in_query(call, stream->layout())));
 
   EventWriter writer = writer_for(call);
   JsonWriter json = call.reply();

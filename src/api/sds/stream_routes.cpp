@@ -1,5 +1,7 @@
+#include "api/http/error_reply.h"
 #include "api/routes.h"
 #include "api/sds/definitions.h"
+#include "api/sds/list.h"
 #include "model/stream_json.h"
 
 namespace weir::api {
@@ -14,12 +16,7 @@ Status reply_with_stream(Call& call, const store::StoredStream& stream, int stat
 }
 
 Status list_streams(Call& call) {
-  const Search search = WEIR_TRY(search_in_query(call));
-  const auto streams = WEIR_TRY(call.space->catalog(call.principal))->search_streams(search);
-  return reply_with_list(
-      call, streams,
-      [](const store::StreamHandle& stream) -> const Stream& { return stream->definition; },
-      write_stream);
+  return reply_with_list(call, &store::CatalogView::streams, write_stream);
 }
 
 Status get_stream(Call& call) { return reply_with_stream(call, *WEIR_TRY(stream_in_path(call))); }
@@ -38,85 +35,76 @@ Status delete_stream(Call& call) {
   return call.no_content();
 }
 
-template <typename Member>
-Result<store::StreamHandle> replace_member(Call& call, Member Stream::* member,
-                                           const Member& value) {
-  return call.space->edit_stream(call.principal, call.arguments[0],
-                                 [&](Stream& stream) { stream.*member = value; });
-}
-
-template <auto Member>
-Status clear_member(Call& call) {
-  WEIR_TRY(replace_member(call, Member, {}));
-  return call.no_content();
-}
-
-Status reply_with_tags(Call& call, const store::StoredStream& stream) {
-  JsonWriter json = call.reply();
-  json.begin_array();
-  for (const std::string& tag : stream.definition.tags) json.value(tag);
-  json.end_array();
-  return {};
-}
-
-Status get_tags(Call& call) { return reply_with_tags(call, *WEIR_TRY(stream_in_path(call))); }
-
-Status put_tags(Call& call) {
-  const Json json = WEIR_TRY(call.json_body());
-  const std::vector<std::string> tags = json.texts();
-  WEIR_TRY(json.status());
-  return reply_with_tags(call, *WEIR_TRY(replace_member(call, &Stream::tags, tags)));
-}
-
-Status reply_with_metadata(Call& call, const store::StoredStream& stream) {
-  JsonWriter json = call.reply();
-  json.begin_object();
-  for (const auto& [key, value] : stream.definition.metadata) json.member(key, value);
-  json.end_object();
-  return {};
-}
-
-Status get_metadata(Call& call) {
-  return reply_with_metadata(call, *WEIR_TRY(stream_in_path(call)));
-}
-
-Status get_metadata_value(Call& call) {
-  const store::StreamHandle stream = WEIR_TRY(stream_in_path(call));
-  for (const auto& [key, value] : stream->definition.metadata) {
-    if (!same_name(key, call.arguments[1])) continue;
-    call.reply().value(value);
-    return {};
+TypePtr with_overrides(const Type& type, const Stream& stream) {
+  auto resolved = std::make_shared<Type>(type);
+  if (type.base) resolved->base = with_overrides(*type.base, stream);
+  const bool is_discrete = type.interpolation == Interpolation::kDiscrete;
+  if (!is_discrete) resolved->interpolation = stream.interpolation.value_or(type.interpolation);
+  resolved->extrapolation = stream.extrapolation.value_or(type.extrapolation);
+  for (Property& property : resolved->properties) {
+    for (const PropertyOverride& change : stream.overrides) {
+      if (!same_name(change.property_id, property.id)) continue;
+      if (!change.uom.empty()) property.uom = change.uom;
+      if (change.interpolation && !is_discrete) property.interpolation = change.interpolation;
+    }
   }
-  return error(Code::kNotFound, "stream {} has no metadata key {}", quote(stream->id()),
-               quote(call.arguments[1]));
+  return resolved;
 }
 
-Status put_metadata(Call& call) {
-  const Json json = WEIR_TRY(call.json_body());
-  Metadata metadata;
-  for (const auto& [key, value] : json.members()) metadata.emplace_back(key, value.scalar_text());
-  WEIR_TRY(json.status());
-  return reply_with_metadata(call, *WEIR_TRY(replace_member(call, &Stream::metadata, metadata)));
+void write_resolved(JsonWriter& json, const store::StoredStream& stream) {
+  write_stream_members(json.begin_object(), stream.definition, Spelling::kNames);
+  write_type(json.member("Resolved", true).key("Type"),
+             *with_overrides(stream.type->described(), stream.definition), Spelling::kNames);
+  json.end_object();
+}
+
+Status get_resolved(Call& call) {
+  JsonWriter json = call.reply();
+  write_resolved(json, *WEIR_TRY(stream_in_path(call)));
+  return {};
+}
+
+Status get_many_resolved(Call& call) {
+  const Json body = WEIR_TRY(call.json_body());
+  const std::vector<std::string> ids = body.texts();
+  WEIR_TRY(body.status());
+  std::vector<std::pair<std::string_view, Status>> failures;
+  JsonWriter json = call.reply(207);
+  json.begin_object().key("Data").begin_array();
+  for (const std::string& id : ids) {
+    const auto stream = WEIR_TRY(call.space->catalog(call.principal)).get_stream(id);
+    stream.ok() ? write_resolved(json, **stream) : void(failures.emplace_back(id, stream.status()));
+    WEIR_TRY(call.exchange.flush_if_large());
+  }
+  json.end_array().key("ChildErrors").begin_array();
+  for (const auto& [id, failure] : failures) {
+    write_error_members(json.begin_object(), call.exchange, failure);
+    json.member("StreamId", id).member("StatusCode", http_status_of(failure)).end_object();
+    WEIR_TRY(call.exchange.flush_if_large());
+  }
+  json.end_array().end_object();
+  return {};
 }
 
 }  // namespace
 
 Routes stream_routes() {
   return {
-      {"GET", "~/Streams", list_streams},
-      {"GET", "~/Streams/{}", get_stream},
-      {"POST", "~/Streams/{}",
-       [](Call& call) { return define_stream(call, IfExists::kMustMatch); }},
-      {"PUT", "~/Streams/{}",
-       [](Call& call) { return define_stream(call, IfExists::kReplaceDefinition); }},
-      {"DELETE", "~/Streams/{}", delete_stream},
-      {"GET", "~/Streams/{}/Tags", get_tags},
-      {"PUT", "~/Streams/{}/Tags", put_tags},
-      {"DELETE", "~/Streams/{}/Tags", clear_member<&Stream::tags>},
-      {"GET", "~/Streams/{}/Metadata", get_metadata},
-      {"GET", "~/Streams/{}/Metadata/{}", get_metadata_value},
-      {"PUT", "~/Streams/{}/Metadata", put_metadata},
-      {"DELETE", "~/Streams/{}/Metadata", clear_member<&Stream::metadata>},
+      {"GET", "~/Streams?query&filter&skip&count&orderby", list_streams, "Searches the streams",
+       "-> 200 Stream[]"},
+      {"GET", "~/Streams/{streamId}", get_stream, "Gets a stream", "-> 200 Stream"},
+      {"POST", "~/Streams/{streamId}",
+       [](Call& call) { return define_stream(call, IfExists::kMustMatch); },
+       "Creates a stream, unless the same exists", "Stream -> 201 Stream"},
+      {"PUT", "~/Streams/{streamId}",
+       [](Call& call) { return define_stream(call, IfExists::kReplaceDefinition); },
+       "Creates a stream, or replaces its definition (204)", "Stream -> 201 Stream"},
+      {"DELETE", "~/Streams/{streamId}", delete_stream, "Deletes a stream and its events",
+       "-> 204"},
+      {"GET", "~/Streams/{streamId}/Resolved", get_resolved, "Gets a stream together with its type",
+       "-> 200 Stream"},
+      {"POST", "~/Bulk/Streams/Resolved", get_many_resolved,
+       "Gets many streams together with their types", "string[] -> 207 object"},
   };
 }
 

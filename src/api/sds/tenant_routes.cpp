@@ -4,28 +4,35 @@
 namespace weir::api {
 namespace {
 
-void write_tenant(JsonWriter json, std::string_view id) {
-  json.begin_object().member("Id", id).end_object();
+void write_tenant(JsonWriter& json, const std::string& id) {
+  json.begin_object().member("Id", id).member("CompanyName", id).end_object();
 }
 
 void write_namespace(JsonWriter& json, const Call& call, const store::NamespaceName& name) {
   constexpr int kActive = 1;
-  json.begin_object().member("Id", name.id).member("Name", name.id).member("State", kActive);
-  json.member("Self", fmt::format("http://{}/api/v1/Tenants/{}/Namespaces/{}",
-                                  as_utf8(call.exchange.header("Host")), name.tenant, name.id));
+  json.begin_object().member("Id", name.id).member("Name", name.id).member("Description", name.id);
+  json.member("Region", "local").member("RegionId", "local").member("State", kActive);
+  json.key("InstanceId").null().member("AllowCrossRegionProcessing", false);
+  json.member("Self", fmt::format("{}/api/v1/Tenants/{}/Namespaces/{}", call.exchange.origin(),
+                                  name.tenant, name.id));
   json.end_object();
 }
 
+Status list_tenants(Call& call) {
+  return call.reply_with_page(call.hub.store().list_tenants(call.principal), write_tenant);
+}
+
 Status get_tenant(Call& call) {
-  write_tenant(call.reply(),
-               WEIR_TRY(call.hub.store().find_tenant(call.principal, call.arguments[0])));
+  JsonWriter json = call.reply();
+  write_tenant(json, WEIR_TRY(call.tenant_in_path()));
   return {};
 }
 
 Status create_tenant(Call& call) {
   const auto [id, created] =
       WEIR_TRY(call.hub.store().create_tenant(call.principal, call.arguments[0]));
-  write_tenant(call.reply(created ? 201 : 200), id);
+  JsonWriter json = call.reply(created ? 201 : 200);
+  write_tenant(json, id);
   return {};
 }
 
@@ -56,11 +63,16 @@ Status create_namespace(Call& call) {
 
 Routes tenant_routes() {
   return {
-      {"GET", "/api/v1/Tenants/{}", get_tenant},
-      {"POST", "/api/v1/Tenants/{}", create_tenant},
-      {"GET", "/api/v1/Tenants/{}/Namespaces", list_namespaces},
-      {"GET", "~", get_namespace},
-      {"POST", "/api/v1/Tenants/{}/Namespaces/{}", create_namespace},
+      {"GET", "/api/v1/Tenants?skip&count", list_tenants,
+       "Lists the tenants that the caller may use", "-> 200 object[]"},
+      {"GET", "/api/v1/Tenants/{tenantId}", get_tenant, "Gets a tenant"},
+      {"POST", "/api/v1/Tenants/{tenantId}", create_tenant, "Creates a tenant, unless it exists",
+       "-> 201 object"},
+      {"GET", "/api/v1/Tenants/{tenantId}/Namespaces", list_namespaces,
+       "Lists a tenant's namespaces", "-> 200 object[]"},
+      {"GET", "~", get_namespace, "Gets a namespace"},
+      {"POST", "/api/v1/Tenants/{tenantId}/Namespaces/{namespaceId}", create_namespace,
+       "Creates a namespace, unless it exists", "-> 201 object"},
   };
 }
 

@@ -1,5 +1,6 @@
 #include "api/routes.h"
 #include "api/sds/definitions.h"
+#include "api/sds/list.h"
 #include "model/type_json.h"
 
 namespace weir::api {
@@ -12,11 +13,11 @@ Status reply_with_type(Call& call, const store::StoredType& type, int status = 2
 }
 
 Status list_types(Call& call) {
-  const Search search = WEIR_TRY(search_in_query(call));
-  const std::vector<TypePtr> types =
-      WEIR_TRY(call.space->catalog(call.principal))->search_types(search);
-  return reply_with_list(
-      call, types, [](const TypePtr& type) -> const Type& { return *type; }, write_type);
+  if (call.principal.visit)
+    return call.principal.authorize(Right::kRead, call.space->name().tenant)
+        .with_context("use a stream's Resolved route");
+  return reply_with_list(call, &store::CatalogView::types,
+                         [](JsonWriter& json, const Type& type) { write_type(json, type); });
 }
 
 Status get_type(Call& call) {
@@ -49,15 +50,35 @@ Status delete_type(Call& call) {
   return call.no_content();
 }
 
+Status count_references(Call& call) {
+  const store::CatalogView catalog = WEIR_TRY(call.space->catalog(call.principal));
+  const store::TypeHandle type = WEIR_TRY(catalog.get_type(call.arguments[0]));
+  const auto users_among = [&](const auto& shelves) {
+    return std::ranges::count_if(
+        shelves[0]->objects, [&](auto& each) { return refers_to(each->described(), type->id()); });
+  };
+  const store::Catalog& all = catalog.unchecked();
+  JsonWriter json = call.reply();
+  json.begin_object().member("SdsStream", all.streams_of_type(*type).size());
+  json.member("SdsStreamView", users_among(all.view_shelves()))
+      .member("SdsType", users_among(all.type_shelves()))
+      .end_object();
+  return {};
+}
+
 }  // namespace
 
 Routes type_routes() {
   return {
-      {"GET", "~/Types", list_types},
-      {"GET", "~/Types/{}", get_type},
-      {"POST", "~/Types/{}", create_type},
-      {"DELETE", "~/Types/{}", delete_type},
-      {"GET", "~/Streams/{}/Type", get_type_of_stream},
+      {"GET", "~/Types?query&filter&skip&count&orderby", list_types, "Searches the types",
+       "-> 200 Type[]"},
+      {"GET", "~/Types/{typeId}", get_type, "Gets a type", "-> 200 Type"},
+      {"POST", "~/Types/{typeId}", create_type, "Creates a type, unless the same exists",
+       "Type -> 201 Type"},
+      {"DELETE", "~/Types/{typeId}", delete_type, "Deletes a type that is not in use", "-> 204"},
+      {"GET", "~/Types/{typeId}/ReferenceCount", count_references, "Counts what uses a type"},
+      {"GET", "~/Streams/{streamId}/Type", get_type_of_stream, "Gets a stream's type",
+       "-> 200 Type"},
   };
 }
 

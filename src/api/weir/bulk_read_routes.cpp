@@ -14,7 +14,7 @@ using store::StreamHandle;
 constexpr std::size_t kLineBytes = 256 * limits::kKiB;
 
 // Those that match "query" or are among "ids", once each, in order of number. An id that names no
-// stream is left out, like a stream without events.
+// stream that may be read is left out, like a stream without events.
 Result<std::vector<StreamHandle>> selected_streams(const Call& call, const store::Namespace& space,
                                                    const Json& body) {
   const std::string query = body["query"].text();
@@ -25,12 +25,15 @@ Result<std::vector<StreamHandle>> selected_streams(const Call& call, const store
   WEIR_TRY(body.status());
   const Search search = WEIR_TRY(Search::parse(query));
 
-  const store::CatalogView catalog = WEIR_TRY(space.catalog(call.principal));
   std::vector<StreamHandle> streams;
-  if (body["query"].present()) streams = catalog->search_streams(search);
+  if (body["query"].present()) {
+    const auto listing = WEIR_TRY(space.catalog(call.principal)).streams();
+    streams = listing.search(search);
+  }
   if (ids.empty()) return streams;
+  const store::CatalogView catalog = WEIR_TRY(space.catalog(call.principal));
   for (const std::string& id : ids) {
-    if (const StreamHandle& stream = catalog->find_stream(id)) streams.push_back(stream);
+    if (const StreamHandle& stream = catalog.find_stream(id)) streams.push_back(stream);
   }
   std::ranges::sort(streams, {}, &StoredStream::number);
   streams.erase(std::unique(streams.begin(), streams.end()), streams.end());

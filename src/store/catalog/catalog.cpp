@@ -34,14 +34,9 @@ const StreamHandle& Catalog::find_stream(std::string_view id) const {
   return found && found->deleted_at == 0 ? found : kNoStream;
 }
 
-Result<TypeHandle> Catalog::get_type(std::string_view id) const {
-  if (TypeHandle found = find_type(id)) return found;
-  return no_such_type(id);
-}
-
-Result<StreamHandle> Catalog::get_stream(std::string_view id) const {
-  if (const StreamHandle& found = find_stream(id)) return found;
-  return no_such_stream(id);
+ViewHandle Catalog::find_view(std::string_view id) const {
+  const auto found = views_.find(fold_case(id));
+  return found == views_.end() || found->second.view->deleted ? nullptr : found->second.view;
 }
 
 TypeHandle Catalog::type(std::uint32_t number) const {
@@ -57,20 +52,44 @@ std::vector<StreamNumber> Catalog::numbers_of(std::string_view id) const {
   return numbers;
 }
 
-std::vector<TypePtr> Catalog::search_types(const Search& search) const {
-  std::vector<TypePtr> found;
+Shelves<StoredType> Catalog::type_shelves() const {
+  auto shelf = std::make_shared<Shelf<StoredType>>();
   for (const auto& [type, version] : types_) {
-    if (type && !type->deleted && search.matches(*type->definition)) {
-      found.push_back(type->definition);
-    }
+    if (type && !type->deleted) shelf->add(type);
   }
-  return found;
+  return {shelf};
 }
 
-std::vector<StreamHandle> Catalog::search_streams(const Search& search) const {
+Shelves<StoredView> Catalog::view_shelves() const {
+  auto shelf = std::make_shared<Shelf<StoredView>>();
+  for (const auto& [id, slot] : views_) {
+    if (!slot.view->deleted) shelf->add(slot.view);
+  }
+  return {shelf};
+}
+
+std::span<const Catalog::Slot> Catalog::slots_on_shelf(std::size_t shelf) const {
+  const auto rest = std::span(slots_).subspan(shelf * kShelfStreams);
+  return rest.first(std::min(rest.size(), kShelfStreams));
+}
+
+Shelves<StoredStream> Catalog::stream_shelves() const {
+  const std::lock_guard lock(shelves_mutex_);
+  for (std::size_t index = 0; index < shelves_.size(); ++index) {
+    if (shelves_[index]) continue;
+    auto shelf = std::make_shared<Shelf<StoredStream>>();
+    for (const Slot& slot : slots_on_shelf(index)) {
+      if (slot.stream && !slot.stream->is_deleted()) shelf->add(slot.stream);
+    }
+    shelves_[index] = std::move(shelf);
+  }
+  return shelves_;
+}
+
+std::vector<StreamHandle> Catalog::streams_of_type(const StoredType& type) const {
   std::vector<StreamHandle> found;
   for (const Slot& slot : slots_) {
-    if (slot.stream && slot.stream->deleted_at == 0 && search.matches(slot.stream->definition)) {
+    if (slot.stream && !slot.stream->is_deleted() && slot.stream->type->number == type.number) {
       found.push_back(slot.stream);
     }
   }
@@ -83,8 +102,19 @@ Definitions Catalog::changed_since(std::uint64_t version) const {
   for (const TypeSlot& slot : types_) {
     if (slot.version > version) changed.types.push_back(slot.type);
   }
-  for (const Slot& slot : slots_) {
-    if (slot.stream && slot.version > version) changed.streams.push_back(slot.stream);
+  for (std::size_t shelf = 0; shelf < shelf_versions_.size(); ++shelf) {
+    if (shelf_versions_[shelf] <= version) continue;
+    for (const Slot& slot : slots_on_shelf(shelf)) {
+      if (slot.stream && slot.version > version) changed.streams.push_back(slot.stream);
+    }
+  }
+  for (const auto& [id, slot] : views_) {
+    if (slot.version > version) changed.views.push_back(slot.view);
+  }
+  for (std::size_t index = 0; index < kCollections; ++index) {
+    if (defaults_[index].version > version) {
+      changed.defaults.emplace_back(static_cast<Collection>(index), defaults_[index].access);
+    }
   }
   return changed;
 }
@@ -92,7 +122,7 @@ Definitions Catalog::changed_since(std::uint64_t version) const {
 void Catalog::put(TypeHandle type) {
   reserve_numbers(0, type->number + 1);
   TypeSlot& slot = types_[type->number];
-  if (slot.type && !type->deleted) return;
+  if (slot.type && slot.type->deleted) return;
   std::uint32_t& newest = type_numbers_[fold_case(type->definition->id)];
   newest = std::max(newest, type->number);
   slot = {std::move(type), ++version_};
@@ -120,11 +150,32 @@ void Catalog::put(StreamHandle stream) {
     deleted_streams_.push_back(stream->number);
   }
   slot.stream = std::move(stream);
-  slot.version = ++version_;
+  slot.version = shelf_versions_[number / kShelfStreams] = ++version_;
+  shelves_[number / kShelfStreams] = nullptr;
+}
+
+void Catalog::put(ViewHandle view) {
+  ViewSlot& slot = views_[fold_case(view->id())];
+  slot = {std::move(view), ++version_};
+}
+
+void Catalog::put(Collection collection, AccessPtr default_access) {
+  defaults_[static_cast<std::size_t>(collection)] = {std::move(default_access), ++version_};
+}
+
+void Catalog::put(const Definitions& definitions) {
+  for (const TypeHandle& type : definitions.types) put(type);
+  for (const StreamHandle& stream : definitions.streams) put(stream);
+  for (const ViewHandle& view : definitions.views) put(view);
+  for (const auto& [collection, access] : definitions.defaults) put(collection, access);
 }
 
 void Catalog::reserve_numbers(std::uint32_t streams, std::uint32_t types) {
-  if (streams > slots_.size()) slots_.resize(streams);
+  if (streams > slots_.size()) {
+    slots_.resize(streams);
+    shelves_.resize((streams + kShelfStreams - 1) / kShelfStreams);
+    shelf_versions_.resize(shelves_.size());
+  }
   if (types > types_.size()) types_.resize(types);
 }
 
@@ -142,6 +193,11 @@ void Catalog::forget_deleted_streams(std::uint64_t up_to_sequence) {
 Status no_such_type(std::string_view id) {
   return error(Code::kNotFound, "there is no type {}", quote(id))
       .with_parameter("TypeId", as_utf8(id));
+}
+
+Status no_such_view(std::string_view id) {
+  return error(Code::kNotFound, "there is no stream view {}", quote(id))
+      .with_parameter("StreamViewId", as_utf8(id));
 }
 
 Status no_such_stream(std::string_view id) {

@@ -10,9 +10,9 @@ namespace weir::store {
 
 // The catalog, held still. While it is held no definition can commit, and writes queue behind
 // that; so a thread holds one at a time, and never across a write or a wait on the network.
-class CatalogView {
+class CatalogLock {
  public:
-  CatalogView(SharedMutex& mutex, const Catalog& catalog) : lock_(mutex), catalog_(&catalog) {}
+  CatalogLock(SharedMutex& mutex, const Catalog& catalog) : lock_(mutex), catalog_(&catalog) {}
 
   const Catalog& operator*() const { return *catalog_; }
   const Catalog* operator->() const { return catalog_; }
@@ -25,7 +25,7 @@ class CatalogView {
 // A catalog and its lock. Safe to call from any thread.
 class SharedCatalog {
  public:
-  CatalogView view() const { return {mutex_, catalog_}; }
+  CatalogLock view() const { return {mutex_, catalog_}; }
 
   template <typename Edit>
   auto edit(Edit change) {

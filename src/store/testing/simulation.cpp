@@ -243,7 +243,7 @@ class Simulation {
       require(step.commit != nullptr, "a commit is lost");
       for (const Change& change : step.commit->batch.changes) {
         const StreamHandle stream =
-            must(test_.space().catalog(Principal::hub()))->stream(change.stream);
+            must(test_.space().catalog(Principal::hub())).unchecked().stream(change.stream);
         require(stream != nullptr, "the log has changes of an unknown stream");
         found.feed.push_back({stream->id(), change.operation});
         for (std::size_t row = change.first; row < change.end(); ++row) {
