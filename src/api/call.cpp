@@ -31,6 +31,15 @@ Result<Json> Call::json_body() {
   return json;
 }
 
+Status Call::write_afresh(const std::function<Result<store::WriteRequest>()>& prepare) {
+  constexpr int kAttempts = 16;
+  Status status(Code::kStale, "");
+  for (int attempt = 0; attempt < kAttempts && status.code() == Code::kStale; ++attempt) {
+    status = space->write(principal, WEIR_TRY(prepare()));
+  }
+  return status;
+}
+
 JsonWriter Call::reply(int status) {
   exchange.set_status(status);
   return JsonWriter(exchange.reply());

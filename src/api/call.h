@@ -37,6 +37,12 @@ struct Call {
   Result<std::string_view> body(std::size_t limit, std::string_view encoding);
   Result<Json> json_body();
 
+  // Writes what `prepare` gives, and prepares it again if a stream was created or deleted
+  // meanwhile.
+  Status write_afresh(const std::function<Result<store::WriteRequest>()>& prepare);
+
+  feed::Caller caller() const { return {*space, principal}; }
+
   JsonWriter reply(int status = 200);
   Status no_content();
 

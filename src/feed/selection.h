@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "model/search.h"
-#include "store/catalog/catalog.h"
+#include "store/catalog/catalog_view.h"
 #include "store/commit.h"
 
 namespace weir::feed {
@@ -30,7 +30,8 @@ class Selection {
    public:
     bool includes(StreamNumber stream, const store::Position& commit) const {
       const auto found = since_.find(index_of(stream));
-      return found != since_.end() && (found->second == nullptr || *found->second < commit);
+      return found != since_.end() &&
+             (found->second == nullptr || latest_since_ < commit || *found->second < commit);
     }
     const store::StreamSpan& span() const { return span_; }
 
@@ -38,8 +39,8 @@ class Selection {
     friend class Selection;
     // Points into the selection's resources; null for a match of the query.
     boost::unordered_flat_map<std::uint32_t, const store::Position*> since_;
+    store::Position latest_since_;  // Spares nearly every change the look at its resource.
     store::StreamSpan span_;
-    std::uint64_t catalog_version_ = 0;
   };
 
   using Matcher = std::function<bool(const Stream&)>;
@@ -52,14 +53,23 @@ class Selection {
                         : Matcher()) {}
 
   const std::vector<Resource>& resources() const { return resources_; }
-  // Valid while the selection lives. Costs nothing unless the catalog has changed.
+  // Valid while the selection lives. After the first call, it looks only at streams that changed.
   std::shared_ptr<const Resolved> resolve(const store::Catalog& catalog) const;
 
+  // Those that exist and that the view's principal may read, in order of number.
+  std::vector<store::StreamHandle> readable_streams(const store::CatalogView& catalog) const;
+
  private:
+  std::shared_ptr<Resolved> resolve_first(const store::Catalog& catalog) const;
+  const Resource* listed(std::string_view id) const;
+
   const std::vector<Resource> resources_;
   const Matcher query_;
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<const Resolved> resolved_ = std::make_shared<Resolved>();
+  mutable std::shared_ptr<const Resolved> resolved_;
+  mutable std::uint64_t catalog_version_ = 0;
+  // The resources by the hash of their folded id. Made once the catalog changes.
+  mutable std::vector<std::pair<std::uint64_t, const Resource*>> by_hash_;
 };
 
 }  // namespace weir::feed

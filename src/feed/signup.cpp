@@ -4,28 +4,30 @@ namespace weir::feed {
 
 std::string encode_signup(const Signup& signup) {
   Buffer out;
-  for (const auto* text :
-       {&signup.name, &signup.namespace_key, &signup.owner_client, &signup.owner_tenant}) {
+  for (const auto* text : {&signup.name, &signup.namespace_key, &signup.owner_client,
+                           &signup.owner_tenant, &signup.community}) {
     put_text(out, *text);
   }
   put_varint(out, static_cast<std::uint64_t>(signup.state));
   for (const Time time : {signup.created, signup.modified, signup.used_until}) {
     put_signed(out, ticks_of(time));
   }
+  if (signup.query) put_text(out, *signup.query);
   return out.str();
 }
 
 Signup decode_signup(std::string id, std::string_view encoded) {
   ByteReader reader(encoded);
   Signup signup{std::move(id)};
-  for (auto* text :
-       {&signup.name, &signup.namespace_key, &signup.owner_client, &signup.owner_tenant}) {
+  for (auto* text : {&signup.name, &signup.namespace_key, &signup.owner_client,
+                     &signup.owner_tenant, &signup.community}) {
     *text = reader.text();
   }
   signup.state = reader.up_to(SignupState::kExpired);
   for (Time* time : {&signup.created, &signup.modified, &signup.used_until}) {
     *time = time_at(reader.signed_varint());
   }
+  if (!reader.rest().empty()) signup.query = reader.text();
   return signup;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Signup {
   Time modified;  // For an expired signup, when it expired.
   // Not before the last use. It is kept a little ahead, so that few uses need a write.
   Time used_until;
+  std::string community;             // If it follows streams that are shared with one.
+  std::optional<std::string> query;  // Streams that match are followed beside those listed.
 };
 
 // The stored forms. Resources are apart, since they can be many and change seldom.

@@ -18,13 +18,24 @@ constexpr Ticks kExpiredLife = std::chrono::days(7);
 std::string signup_key(std::string_view id) { return fmt::format("{}{}", kSignupPrefix, id); }
 std::string resources_key(std::string_view id) { return fmt::format("signup-resources/{}", id); }
 
+std::string community_of(const Principal& principal) {
+  return principal.visit ? principal.visit->community : "";
+}
+
 bool owns(const Principal& principal, const Signup& signup) {
-  return principal.client_id == signup.owner_client && principal.tenant == signup.owner_tenant;
+  return principal.client_id == signup.owner_client && community_of(principal) == signup.community;
 }
 
 bool may_see(const Caller& caller, const Signup& signup) {
   return owns(caller.principal, signup) ||
-         caller.principal.authorize(Right::kAdminister, caller.space.name().tenant).ok();
+         caller.principal.has(Right::kAdminister, caller.space.name().tenant);
+}
+
+Result<std::shared_ptr<const Selection>> selection_of(const Signup& signup,
+                                                      std::vector<Resource> resources) {
+  std::optional<Search> search;
+  if (signup.query) search = WEIR_TRY(Search::parse(*signup.query));
+  return std::make_shared<const Selection>(std::move(resources), search);
 }
 
 Status add_resources(const Caller& caller, const std::vector<std::string>& ids,
@@ -60,19 +71,21 @@ Signups::Signups(store::SystemLog& system, const Clock& clock, Ticks idle_life)
     if (!resources) continue;
     auto entry = std::make_shared<Entry>();
     entry->signup = decode_signup(id, stored);
-    entry->selection = std::make_shared<Selection>(decode_resources(*resources));
+    entry->selection = *selection_of(entry->signup, decode_resources(*resources));
     entries_[entry->signup.namespace_key][id] = entry;
   }
 }
 
 Result<Signup> Signups::create(const Caller& caller, std::string name,
-                               const std::vector<std::string>& ids) {
+                               const std::vector<std::string>& ids,
+                               std::optional<std::string> query) {
   std::vector<Resource> resources;
   WEIR_TRY(add_resources(caller, ids, resources));
   const Time now = clock_.now();
-  const Signup signup = used_now({random_guid(), std::move(name), caller.space.name().key(),
-                                  caller.principal.client_id, caller.principal.tenant,
-                                  SignupState::kActivating, now, now});
+  const Signup signup =
+      used_now({random_guid(), std::move(name), caller.space.name().key(),
+                caller.principal.client_id, caller.principal.tenant, SignupState::kActivating, now,
+                now, now, community_of(caller.principal), std::move(query)});
 
   const std::lock_guard creating(creation_mutex_);
   WEIR_TRY(make_room(signup.namespace_key));
@@ -170,14 +183,45 @@ Status Signups::remove(const Caller& caller, std::string_view id) {
   return erase(*locked.entry);
 }
 
-Result<std::string> Signups::read(const Caller& caller, std::string_view id,
-                                  std::string_view bookmark, const Consumer& consumer) {
-  Locked locked = WEIR_TRY(lock(caller, id, Need::kToOwnActive));
+Result<Signups::Described> Signups::use(const Caller& caller, std::string_view id) {
+  const Locked locked = WEIR_TRY(lock(caller, id, Need::kToOwnActive));
   note_use(*locked.entry);
-  const std::string signup_id = locked->signup.id;
-  const std::shared_ptr<const Selection> selection = locked->selection;
-  locked.lock.unlock();
+  return Described{locked->signup, locked->selection};
+}
 
+Result<Signups::Snapshot> Signups::snapshot(const Caller& caller, std::string_view id) {
+  const Described used = WEIR_TRY(use(caller, id));
+  store::HistoryReader history = WEIR_TRY(caller.space.history(caller.principal));
+  Snapshot snapshot;
+  const auto take = [&]() -> Status {
+    snapshot = {
+        .bookmark = encode_bookmark(
+            {WEIR_TRY(mark_now(caller.space, caller.principal)), clock_.now()}, used.signup.id)};
+    std::vector<store::StreamHandle> streams =
+        used.selection->readable_streams(WEIR_TRY(caller.space.catalog(caller.principal)));
+    for (store::StreamHandle& stream : streams) {
+      const store::Slice last = WEIR_TRY(history.last(*stream));
+      if (last.empty()) continue;
+      const std::uint32_t block = snapshot.events.block_for(stream->layout().shape());
+      snapshot.events.blocks[block].append(*last.rows, last.begin, last.end);
+      snapshot.events.add(stream->number, Operation::kUpdate, block, 1);
+      snapshot.streams.push_back(std::move(stream));
+    }
+    return {};
+  };
+  // The first pass does any reading from disk, and holds up no writer. It stands if nothing was
+  // committed meanwhile.
+  const Mark before = WEIR_TRY(mark_now(caller.space, caller.principal));
+  WEIR_TRY(take());
+  if (WEIR_TRY(mark_now(caller.space, caller.principal)) != before)
+    WEIR_TRY(caller.space.while_still(caller.principal, take));
+  return snapshot;
+}
+
+Result<Signups::Progress> Signups::read(const Caller& caller, std::string_view id,
+                                        std::string_view bookmark, const Consumer& consumer) {
+  const auto [signup, selection] = WEIR_TRY(use(caller, id));
+  const std::string& signup_id = signup.id;
   const Bookmark from = WEIR_TRY(decode_bookmark(bookmark, signup_id));
   const Time now = clock_.now();
   const Ticks kept = caller.space.retention().age;
@@ -196,7 +240,8 @@ Result<std::string> Signups::read(const Caller& caller, std::string_view id,
                  outcome->lost_commits)
         .with_parameter("Bookmark", encode_bookmark({outcome->past_loss, now}, signup_id));
   }
-  return encode_bookmark({outcome->mark, now}, signup_id);
+  return Progress{encode_bookmark({outcome->mark, now}, signup_id),
+                  outcome->mark.last_whole_commit()};
 }
 
 Result<Signups::Locked> Signups::lock(const Caller& caller, std::string_view id, Need need) {
@@ -214,7 +259,10 @@ Result<Signups::Locked> Signups::lock(const Caller& caller, std::string_view id,
 
   const Signup& signup = locked->signup;
   if (need == Need::kToSee ? !may_see(caller, signup) : !owns(caller.principal, signup)) {
-    return error(Code::kForbidden, "signup {} belongs to another client", quote(id));
+    return error(Code::kForbidden, "signup {} {}", quote(id),
+                 signup.owner_client == caller.principal.client_id
+                     ? "needs the same Community-Id header as when it was created"
+                     : "belongs to another client");
   }
   expire_if_idle(*locked.entry);
   if (need != Need::kToSee && signup.state == SignupState::kExpired) {
@@ -270,9 +318,11 @@ void Signups::expire_if_idle(Entry& entry) {
 Status Signups::save(Entry& entry, Signup signup, std::optional<std::vector<Resource>> resources) {
   std::vector<store::SystemLog::Edit> edits{{signup_key(signup.id), encode_signup(signup)}};
   if (resources) edits.push_back({resources_key(signup.id), encode_resources(*resources)});
+  auto selection =
+      resources ? WEIR_TRY(selection_of(signup, std::move(*resources))) : entry.selection;
   WEIR_TRY(system_.commit(edits));
   entry.signup = std::move(signup);
-  if (resources) entry.selection = std::make_shared<Selection>(std::move(*resources));
+  entry.selection = std::move(selection);
   return {};
 }
 

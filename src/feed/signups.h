@@ -25,8 +25,8 @@ class Signups {
   // A signup expires once it has not been used for `idle_life`.
   Signups(store::SystemLog& system, const Clock& clock, Ticks idle_life);
 
-  Result<Signup> create(const Caller& caller, std::string name,
-                        const std::vector<std::string>& ids);
+  Result<Signup> create(const Caller& caller, std::string name, const std::vector<std::string>& ids,
+                        std::optional<std::string> query = std::nullopt);
   // Oldest first.
   Result<std::vector<Signup>> list(const Caller& caller);
 
@@ -50,9 +50,20 @@ class Signups {
                                                   const std::vector<std::string>& remove);
   Status remove(const Caller& caller, std::string_view id);
 
-  // Returns the bookmark after what `consumer` took.
-  Result<std::string> read(const Caller& caller, std::string_view id, std::string_view bookmark,
-                           const Consumer& consumer);
+  struct Progress {
+    std::string bookmark;    // After what the consumer took.
+    std::uint64_t sequence;  // Of the last commit that it has had whole.
+  };
+  Result<Progress> read(const Caller& caller, std::string_view id, std::string_view bookmark,
+                        const Consumer& consumer);
+
+  // The last event of each stream that has one, and the bookmark of that very moment.
+  struct Snapshot {
+    std::vector<store::StreamHandle> streams;
+    Batch events;  // One change for each of `streams`.
+    std::string bookmark;
+  };
+  Result<Snapshot> snapshot(const Caller& caller, std::string_view id);
 
  private:
   struct Entry {
@@ -68,6 +79,7 @@ class Signups {
   enum class Need { kToSee, kToOwn, kToOwnActive };
 
   Result<Locked> lock(const Caller& caller, std::string_view id, Need need);
+  Result<Described> use(const Caller& caller, std::string_view id);
   std::vector<std::shared_ptr<Entry>> entries_in(const std::string& namespace_key);
   Status make_room(const std::string& namespace_key);
   Status erase(Entry& entry);

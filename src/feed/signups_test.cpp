@@ -25,11 +25,12 @@ class SignupsTest : public testing::Test {
   Result<std::vector<std::string>> poll(std::size_t most = SIZE_MAX) {
     std::vector<std::string> entries;
     bookmark = WEIR_TRY(signups->read(caller(), id, bookmark, [&](const Update& update) {
-      if (entries.size() == most) return 0U;
-      entries.push_back(fmt::format("{} {} {}", update.stream.id(),
-                                    operation_name(update.operation), update.end - update.begin));
-      return update.end - update.begin;
-    }));
+                 if (entries.size() == most) return 0U;
+                 entries.push_back(fmt::format("{} {} {}", update.stream.id(),
+                                               operation_name(update.operation),
+                                               update.end - update.begin));
+                 return update.end - update.begin;
+               })).bookmark;
     return entries;
   }
 

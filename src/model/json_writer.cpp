@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <bit>
 #include <cmath>
 
 namespace weir {
@@ -49,6 +50,29 @@ void write_number(Buffer& out, Number value) {
   out.extend_to(fmt::format_to(out.room(kMaxNumberBytes), FMT_COMPILE("{}"), value));
 }
 
+// Plant values mostly have a few decimals, and those need no search for the shortest digits: with
+// at most 15 digits, the one decimal number that reads back as the value is the shortest.
+bool write_short_decimal(Buffer& out, double value) {
+  constexpr std::uint64_t kScale = 10'000;
+  const double size = std::abs(value);
+  if (!(size < 1e11)) return false;
+  const auto scaled =
+      static_cast<std::int64_t>(size * kScale + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+  if (static_cast<double>(scaled) / kScale != size) return false;
+  char* end = out.room(kMaxNumberBytes);
+  *end = '-';
+  end = fmt::format_to(end + (value < 0 ? 1 : 0), FMT_COMPILE("{}"),
+                       static_cast<std::uint64_t>(scaled) / kScale);
+  const auto fraction = static_cast<unsigned>(static_cast<std::uint64_t>(scaled) % kScale);
+  const unsigned digits =
+      fraction / 1000 | fraction / 100 % 10 << 8 | fraction / 10 % 10 << 16 | fraction % 10 << 24;
+  const unsigned text = digits | 0x3030'3030;
+  *end = '.';
+  std::memcpy(end + 1, &text, sizeof text);
+  out.extend_to(fraction == 0 ? end : end + 5 - std::countl_zero(digits) / 8);
+  return true;
+}
+
 template <typename Float>
 void write_float(Buffer& out, Float value) {
   if (std::isnan(value)) {
@@ -57,7 +81,7 @@ void write_float(Buffer& out, Float value) {
     out.append(value > 0 ? R"("Infinity")" : R"("-Infinity")");
   } else if (value == 0 && std::signbit(value)) {
     out.append("-0.0");  // Many readers take -0 for the integer zero.
-  } else {
+  } else if (!std::is_same_v<Float, double> || !write_short_decimal(out, value)) {
     write_number(out, value);
   }
 }

@@ -45,7 +45,7 @@ Status CommitGroup::write(WriteRequest request) {
   if (request.batch.changes.empty()) return {};
   const bool has_key_checks = WEIR_TRY(check_streams(request.batch));
   batch_bytes_ += batches_.emplace_back(std::move(request.batch)).bytes();
-  return has_key_checks ? check_keys_of_last_batch() : Status();
+  return has_key_checks && !request.removes_if_present ? check_keys_of_last_batch() : Status();
 }
 
 Status CommitGroup::create_new_streams(WriteRequest& request) {

@@ -93,6 +93,7 @@ Status Committer::append_and_apply(CommitGroup& group, const Position& end, cons
   // The catalog first, so that whoever sees a change can name its stream.
   if (definitions.size() > 0) catalog_.edit([&](Catalog& catalog) { catalog.put(definitions); });
   history_.apply(commit.batch, position);
+  for (const Rows& rows : commit.batch.blocks) rows_committed_ += rows.size();
   const std::lock_guard lock(readers_mutex_);
   committed_.notify_all();
   return {};

@@ -40,6 +40,8 @@ class Committer {
   // Returns whether a commit after `sequence` became visible in time.
   bool wait_for_commit(std::uint64_t sequence, Ticks patience);
 
+  std::uint64_t rows_committed() const { return rows_committed_; }
+
  private:
   struct Waiter {
     const Principal& principal;
@@ -60,6 +62,7 @@ class Committer {
   SharedCatalog& catalog_;
   History& history_;
   Health& health_;
+  std::atomic<std::uint64_t> rows_committed_ = 0;
   std::string previous_definitions_;  // Used by the front waiter only.
 
   std::mutex mutex_;

@@ -226,6 +226,8 @@ std::shared_ptr<LogHold> Namespace::hold_log(std::uint64_t after) {
   return parts_->holds.add(after);
 }
 
+std::uint64_t Namespace::rows_committed() const { return parts_->committer->rows_committed(); }
+
 Condition Namespace::condition() const { return parts_->health->get(); }
 
 Status Namespace::flush() {

@@ -99,6 +99,8 @@ class Namespace {
 
   // Down while writes to the log fail.
   Condition condition() const;
+  // Since the start.
+  std::uint64_t rows_committed() const;
 
   // Upkeep, for the store's threads.
   Status flush();

@@ -23,6 +23,8 @@ struct WriteRequest {
   Batch batch;
   std::vector<NewStream> new_streams;
   Origin origin;
+  // For a batch of Removes: lets them name keys that are not there.
+  bool removes_if_present = false;
 };
 
 }  // namespace weir::store

@@ -1,20 +1,16 @@
 #include <array>
+#include <unordered_set>
 
 #include "api/routes.h"
 #include "base/text.h"
-#include "model/event_writer.h"
 
 namespace weir::api {
 namespace {
 
 using feed::Signup;
 
-// A page takes no further entry past this size.
-constexpr std::size_t kPageBytes = limits::kMiB;
 constexpr std::size_t kMostSignupsListed = 1'000;
 constexpr std::size_t kMostResourcesListed = 10'000;
-
-feed::Caller caller_of(const Call& call) { return {*call.space, call.principal}; }
 
 void write_signup(JsonWriter& json, const Signup& signup,
                   std::optional<std::string_view> bookmark = std::nullopt) {
@@ -22,7 +18,8 @@ void write_signup(JsonWriter& json, const Signup& signup,
   json.begin_object().member("id", signup.id).member_or_null("name", signup.name);
   json.key("owner").begin_object().member("type", "Client").member("objectId", signup.owner_client);
   json.member("tenantId", signup.owner_tenant).end_object();
-  json.key("communityId").null().member("type", "Stream");
+  json.member_or_null("communityId", signup.community).member("type", "Stream");
+  if (signup.query) json.member("query", *signup.query);
   json.member("createdDate", signup.created).member("modifiedDate", signup.modified);
   if (signup.state == feed::SignupState::kExpired) json.member("expiredDate", signup.modified);
   json.member("signupState", kStates.at(static_cast<std::size_t>(signup.state)));
@@ -34,18 +31,20 @@ Status create_signup(Call& call) {
   constexpr std::array<std::string_view, 1> kResourceTypes{"Stream"};
   const Json body = WEIR_TRY(call.json_body());
   body["resourceType"].choice(kResourceTypes);
-  if (!body["resourceIds"].present())
-    body["resourceIds"].fail("list the ids of the streams to follow");
+  const auto query = body["query"].present() ? std::optional(body["query"].text()) : std::nullopt;
+  if (!body["resourceIds"].present() && !query) {
+    body["resourceIds"].fail("list the ids of the streams to follow, or give a query");
+  }
   const std::string name = body["name"].text();
   const std::vector<std::string> ids = body["resourceIds"].texts();
   WEIR_TRY(body.status());
   JsonWriter json = call.reply(202);
-  write_signup(json, WEIR_TRY(call.hub.signups().create(caller_of(call), name, ids)));
+  write_signup(json, WEIR_TRY(call.hub.signups().create(call.caller(), name, ids, query)));
   return {};
 }
 
 Status list_signups(Call& call) {
-  const std::vector<Signup> signups = WEIR_TRY(call.hub.signups().list(caller_of(call)));
+  const std::vector<Signup> signups = WEIR_TRY(call.hub.signups().list(call.caller()));
   JsonWriter json = call.reply();
   json.begin_object().key("signups").begin_array();
   for (const Signup& signup : WEIR_TRY(call.page(signups, kMostSignupsListed)))
@@ -56,7 +55,7 @@ Status list_signups(Call& call) {
 
 Status get_signup(Call& call) {
   const auto [signup, bookmark] =
-      WEIR_TRY(call.hub.signups().open(caller_of(call), call.arguments[0]));
+      WEIR_TRY(call.hub.signups().open(call.caller(), call.arguments[0]));
   JsonWriter json = call.reply();
   write_signup(json, signup, bookmark);
   return {};
@@ -67,19 +66,19 @@ Status rename_signup(Call& call) {
   const std::string name = body["name"].text();
   WEIR_TRY(body.status());
   JsonWriter json = call.reply();
-  write_signup(json, WEIR_TRY(call.hub.signups().rename(caller_of(call), call.arguments[0], name)));
+  write_signup(json, WEIR_TRY(call.hub.signups().rename(call.caller(), call.arguments[0], name)));
   return {};
 }
 
 Status delete_signup(Call& call) {
-  WEIR_TRY(call.hub.signups().remove(caller_of(call), call.arguments[0]));
+  WEIR_TRY(call.hub.signups().remove(call.caller(), call.arguments[0]));
   return call.no_content();
 }
 
 Status get_owner(Call& call) {
   constexpr int kClientTrustee = 2;
   const Signup signup =
-      WEIR_TRY(call.hub.signups().describe(caller_of(call), call.arguments[0])).signup;
+      WEIR_TRY(call.hub.signups().describe(call.caller(), call.arguments[0])).signup;
   JsonWriter json = call.reply();
   json.begin_object().member("Type", kClientTrustee).member("ObjectId", signup.owner_client);
   json.member("TenantId", signup.owner_tenant).end_object();
@@ -97,16 +96,23 @@ Result<std::optional<bool>> resource_filter(const Call& call) {
 }
 
 Status list_resources(Call& call) {
-  const auto selection =
-      WEIR_TRY(call.hub.signups().describe(caller_of(call), call.arguments[0])).selection;
+  const auto [signup, selection] =
+      WEIR_TRY(call.hub.signups().describe(call.caller(), call.arguments[0]));
   const std::optional<bool> wanted = WEIR_TRY(resource_filter(call));
+  std::vector<store::StreamHandle> matches;
   std::vector<std::pair<std::string_view, bool>> resources;
   {
     const store::CatalogView catalog = WEIR_TRY(call.space->catalog(call.principal));
+    std::unordered_set<const store::StoredStream*> listed;
     for (const feed::Resource& resource : selection->resources()) {
-      const bool is_accessible = catalog->find_stream(resource.id) != nullptr;
-      if (wanted.value_or(is_accessible) == is_accessible)
-        resources.emplace_back(resource.id, is_accessible);
+      const store::StreamHandle& stream = catalog.find_stream(resource.id);
+      if (signup.query) listed.insert(stream.get());
+      if (wanted.value_or(stream != nullptr) == (stream != nullptr))
+        resources.emplace_back(resource.id, stream != nullptr);
+    }
+    if (signup.query && wanted.value_or(true)) matches = selection->readable_streams(catalog);
+    for (const store::StreamHandle& stream : matches) {
+      if (!listed.contains(stream.get())) resources.emplace_back(stream->id(), true);
     }
   }
   JsonWriter json = call.reply();
@@ -124,7 +130,7 @@ Status edit_resources(Call& call) {
   const std::vector<std::string> remove = body["resourcesToRemove"].texts();
   WEIR_TRY(body.status());
   const auto absent =
-      WEIR_TRY(call.hub.signups().edit_resources(caller_of(call), call.arguments[0], add, remove));
+      WEIR_TRY(call.hub.signups().edit_resources(call.caller(), call.arguments[0], add, remove));
   JsonWriter json = call.reply(absent.empty() ? 202 : 207);
   if (absent.empty()) return {};
   json.begin_object().key("invalidResourcesToRemove").begin_array();
@@ -133,44 +139,23 @@ Status edit_resources(Call& call) {
   return {};
 }
 
-Status read_updates(Call& call) {
-  Buffer& out = call.exchange.reply();
-  out.append(R"({"data":[)");
-  const std::size_t start = out.size();
-  EventWriter events;
-  const auto write_entry = [&](const feed::Update& update) -> std::uint32_t {
-    if (out.size() >= kPageBytes) return 0;
-    if (out.size() > start) out.append(',');
-    out.append(R"({"resourceId":)");
-    write_json_string(out, update.stream.id());
-    out.append(R"(,"operation":")");
-    out.append(operation_name(update.operation));
-    out.append(R"(","events":[)");
-    events.write_events(out, update.stream.layout(), update.rows, update.begin, update.end);
-    out.append("]}");
-    return update.end - update.begin;
-  };
-  const std::string bookmark = WEIR_TRY(call.hub.signups().read(
-      caller_of(call), call.arguments[0], call.query.get("bookmark").value_or(""), write_entry));
-  out.append(R"(],"bookmark":)");
-  write_json_string(out, bookmark);
-  out.append('}');
-  return {};
-}
-
 }  // namespace
 
 Routes signup_routes() {
   return {
-      {"GET", "~/signups/{}/updates", read_updates},
-      {"POST", "~/signups", create_signup},
-      {"GET", "~/signups", list_signups},
-      {"GET", "~/signups/{}", get_signup},
-      {"PUT", "~/signups/{}", rename_signup},
-      {"DELETE", "~/signups/{}", delete_signup},
-      {"GET", "~/signups/{}/owner", get_owner},
-      {"GET", "~/signups/{}/resources", list_resources},
-      {"POST", "~/signups/{}/resources", edit_resources},
+      {"POST", "~/signups", create_signup, "Signs up for changes to streams, by id or by query",
+       "SignupRequest -> 202 Signup"},
+      {"GET", "~/signups?skip&count", list_signups, "Lists signups"},
+      {"GET", "~/signups/{signupId}", get_signup,
+       "Activates a signup, and gives a bookmark for now", "-> 200 Signup"},
+      {"PUT", "~/signups/{signupId}", rename_signup, "Renames a signup",
+       "SignupRequest -> 200 Signup"},
+      {"DELETE", "~/signups/{signupId}", delete_signup, "Deletes a signup", "-> 204"},
+      {"GET", "~/signups/{signupId}/owner", get_owner, "Gets a signup's owner", "-> 200 Trustee"},
+      {"GET", "~/signups/{signupId}/resources?skip&count&resourceFilter", list_resources,
+       "Lists a signup's streams"},
+      {"POST", "~/signups/{signupId}/resources", edit_resources,
+       "Adds resourcesToAdd and removes resourcesToRemove", "object -> 202"},
   };
 }
 

@@ -11,14 +11,9 @@ Status write_points(Call& call) {
   const std::string_view text = WEIR_TRY(call.body(limits::kInflatedBodyBytes));
   const Time now = call.hub.clock().now();
 
-  // Another request may create or delete a stream between the translation and the commit.
-  constexpr int kAttempts = 16;
-  Status status(Code::kStale, "");
-  for (int attempt = 0; attempt < kAttempts && status.code() == Code::kStale; ++attempt) {
-    status = space.write(call.principal, WEIR_TRY(line_protocol::translate(text, precision, now,
-                                                                           space, call.principal)));
-  }
-  return status.ok() ? call.no_content() : status;
+  WEIR_TRY(call.write_afresh(
+      [&] { return line_protocol::translate(text, precision, now, space, call.principal); }));
+  return call.no_content();
 }
 
 }  // namespace

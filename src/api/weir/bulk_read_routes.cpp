@@ -138,8 +138,10 @@ Status read_history(Call& call) {
 
 Routes bulk_read_routes() {
   return {
-      {"POST", "/weir/v1/last", read_last_events},
-      {"POST", "/weir/v1/history", read_history},
+      {"POST", "/weir/v1/last?tenant&namespace", read_last_events,
+       "Reads the last event of many streams", "Selection -> 200 object"},
+      {"POST", "/weir/v1/history?tenant&namespace", read_history,
+       "Reads a window of many streams, a line for each", "Selection -> 200 application/x-ndjson"},
   };
 }
 

@@ -21,6 +21,28 @@ Status get_status(Call& call) {
   return {};
 }
 
+Status add_namespace_metrics(Call& call, Metrics& metrics) {
+  store::Store& store = call.hub.store();
+  for (const std::string& tenant : store.list_tenants(call.principal)) {
+    if (!call.principal.has(Right::kRead, tenant)) continue;
+    for (const store::Namespace* space : WEIR_TRY(store.list_namespaces(call.principal, tenant))) {
+      const auto add = [&](std::string_view name, std::string_view help, std::uint64_t value) {
+        metrics.add(name, help, {{"tenant", tenant}, {"namespace", space->name().id}},
+                    static_cast<double>(value));
+      };
+      const std::size_t streams =
+          WEIR_TRY(space->catalog(call.principal)).unchecked().stream_count();
+      add("streams", "Streams that exist", streams);
+      add("commits_total", "Synced commits to the log",
+          WEIR_TRY(space->commits(call.principal)).end().sequence);
+      add("events_total", "Events written or removed since the start", space->rows_committed());
+      add("signups", "Signups that the caller can see",
+          WEIR_TRY(call.hub.signups().list({*space, call.principal})).size());
+    }
+  }
+  return {};
+}
+
 Status get_metrics(Call& call) {
   const hub::HubStatus status = call.hub.status(call.principal);
   Metrics metrics;
@@ -28,6 +50,7 @@ Status get_metrics(Call& call) {
               status.store.condition.state == State::kOk);
   metrics.add("disk_free_bytes", "Free space for the data folder", {},
               static_cast<double>(status.store.free_bytes));
+  WEIR_TRY(add_namespace_metrics(call, metrics));
   for (const collect::SourceStatus& source : status.sources) add_source_metrics(metrics, source);
   for (const push::JobStatus& job : status.jobs) add_job_metrics(metrics, job);
   call.exchange.set_header("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
