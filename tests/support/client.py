@@ -157,9 +157,9 @@ class Client:
 class Signup:
     """An active signup, and a reader's place in it."""
 
-    def __init__(self, api: Client, *streams: str) -> None:
+    def __init__(self, api: Client, *streams: str, **more: Json) -> None:
         self.api = api
-        body = {"resourceType": "Stream", "resourceIds": streams}
+        body = {"resourceType": "Stream", "resourceIds": streams, **more}
         self.id = api.send("POST", "~/signups", body, status=202).json()["id"]
         self.path = f"~/signups/{self.id}"
         self.first_bookmark = self.bookmark = api.get(self.path)["bookmark"]

@@ -36,6 +36,14 @@ Status apply_operation(Document& document, const Json& given) try {
                      {"from", respelled(document, given["from"].text())},
                      {"value", Document::parse(given["value"].json_text())}};
   if (!given["path"].present()) given["path"].fail("an operation needs a path");
+  const auto lacks = [&](std::string_view member,
+                         std::initializer_list<std::string_view> needed_by) {
+    return !given[member].present() &&
+           std::ranges::count(needed_by, operation["op"].get<std::string>()) > 0;
+  };
+  if (lacks("value", {"add", "replace"})) given["value"].fail("this operation needs a value");
+  if (lacks("from", {"move", "copy"}))
+    given["from"].fail("this operation needs a path to take from");
   WEIR_TRY(given.status());
   // Checked here, since the library asserts rather than throws when a parent is not a container.
   const Document::json_pointer target(operation["path"].get<std::string>());

@@ -11,7 +11,10 @@ void write_tenant(JsonWriter& json, const std::string& id) {
 void write_namespace(JsonWriter& json, const Call& call, const store::NamespaceName& name) {
   constexpr int kActive = 1;
   json.begin_object().member("Id", name.id).member("Name", name.id).member("Description", name.id);
-  json.member("Region", "local").member("RegionId", "local").member("State", kActive);
+  json.member("TenantId", name.tenant)
+      .member("Region", "local")
+      .member("RegionId", "local")
+      .member("State", kActive);
   json.key("InstanceId").null().member("AllowCrossRegionProcessing", false);
   json.member("Self", fmt::format("{}/api/v1/Tenants/{}/Namespaces/{}", call.exchange.origin(),
                                   name.tenant, name.id));
