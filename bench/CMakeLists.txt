@@ -13,7 +13,7 @@ target_link_libraries(load_workload PUBLIC fmt::fmt)
 
 add_executable(weir-load
   load/http_client.cpp
-  load/line_protocol.cpp
+  load/writers.cpp
   load/main.cpp
   load/redis.cpp
   load/victoria_metrics.cpp

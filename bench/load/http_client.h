@@ -20,11 +20,13 @@ class HttpClient {
  public:
   explicit HttpClient(const Endpoint& endpoint, std::string_view content_type = "application/json");
 
+  // For every later request.
+  void add_header(const std::string& header);
+
   const std::string& get(std::string_view path);
   const std::string& post(std::string_view path, std::string_view body);
 
  private:
-  void add_header(const std::string& header);
   const std::string& perform(std::string_view path);
 
   std::string base_url_;

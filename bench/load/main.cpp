@@ -8,11 +8,11 @@
 
 #include "load/audit.h"
 #include "load/http_client.h"
-#include "load/line_protocol.h"
 #include "load/redis.h"
 #include "load/victoria_metrics.h"
 #include "load/weir.h"
 #include "load/workload.h"
+#include "load/writers.h"
 
 namespace weir::load {
 namespace {
@@ -78,14 +78,15 @@ CLI::App* add_http_command(CLI::App& app, Options& options, const char* name, co
   return command;
 }
 
-void add_write_command(CLI::App& app, Options& options) {
-  CLI::App* write = add_http_command(app, options, "write", "Send the workload as line protocol",
+void add_write_command(CLI::App& app, Options& options, const char* name, const char* purpose,
+                       decltype(write_omf)& write_all) {
+  CLI::App* write = add_http_command(app, options, name, purpose,
                                      "The whole URL, such as http://127.0.0.1:5590/write");
   write->add_option("--events-per-request", options.batching.events_per_request)->check(kCount);
   write->add_option("--connections", options.batching.connections)->check(CLI::Range(1, 1000));
-  write->callback([&] {
+  write->callback([&options, &write_all] {
     write_timed(options, [&](const Workload& workload) {
-      write_line_protocol(workload, options.endpoint, options.batching);
+      write_all(workload, options.endpoint, options.batching);
     });
   });
 }
@@ -161,7 +162,9 @@ int run(int argc, char** argv) {
   CLI::App app("Writes a seeded plant workload, or reads it back and checks every event.");
   app.require_subcommand(1)->fallthrough();
   add_shared_options(app, options);
-  add_write_command(app, options);
+  add_write_command(app, options, "write", "Send the workload as line protocol",
+                    write_line_protocol);
+  add_write_command(app, options, "write-omf", "Send the workload as OMF", write_omf);
   add_weir_commands(app, options);
   add_victoria_metrics_commands(app, options);
   add_redis_commands(app, options);

@@ -17,4 +17,8 @@ struct Batching {
 void write_line_protocol(const Workload& workload, const Endpoint& endpoint,
                          const Batching& batching);
 
+// Defines a type and the workload's streams under the same ids as line protocol gives them, and
+// then sends the events. The endpoint's URL is the whole of it.
+void write_omf(const Workload& workload, const Endpoint& endpoint, const Batching& batching);
+
 }  // namespace weir::load

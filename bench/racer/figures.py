@@ -16,6 +16,7 @@ class Measure:
 
 
 INGEST = Measure("Ingest, line protocol (M events/CPU-s)", "VictoriaMetrics", target=4)
+OMF = Measure("Ingest, OMF (M events/CPU-s)", "VictoriaMetrics, line protocol", target=3)
 FEED = Measure("Change feed (M events/CPU-s)", "Redis XRANGE", target=2)
 HISTORY = Measure("History of all streams (M events/CPU-s)", "VictoriaMetrics export")
 LAST_VALUES = Measure("Last values (M events/CPU-s)", "VictoriaMetrics instant query")
@@ -25,7 +26,7 @@ DISK_WITH_INDEX = Measure(
 )
 MEMORY = Measure("Peak memory during ingest (MB)", "VictoriaMetrics", lower_is_better=True)
 
-MEASURES = (INGEST, FEED, HISTORY, LAST_VALUES, DISK, DISK_WITH_INDEX, MEMORY)
+MEASURES = (INGEST, OMF, FEED, HISTORY, LAST_VALUES, DISK, DISK_WITH_INDEX, MEMORY)
 
 Figures = dict[Measure, float]
 

@@ -38,10 +38,10 @@ class Load:
             raise RaceError(f"{arguments[0]} failed: {result.stderr.strip()}")
         return dict(json.loads(result.stdout))
 
-    def write(self, server: Server) -> None:
+    def write(self, server: Server, command: str = "write", path: str = "/write") -> None:
         self.run(
-            "write",
-            f"{server.url}/write",
+            command,
+            server.url + path,
             f"--events-per-request={self.events_per_request}",
             f"--connections={self.connections}",
         )

@@ -35,6 +35,7 @@ def measure(program: Path, load: Load, data: Path) -> figures.Figures:
             server, "victoria-last", server.url, passes=load.last_value_passes
         )
         server.stop()
+    result[figures.OMF] = result[figures.INGEST]
     return result
 
 

@@ -19,6 +19,25 @@ def version(program: Path) -> str:
 
 
 def measure(program: Path, load: Load, data: Path) -> figures.Figures:
+    omf = _measure_omf(program, load, data / "omf")
+    return _measure_line_protocol(program, load, data / "lines") | {figures.OMF: omf}
+
+
+def _measure_omf(program: Path, load: Load, data: Path) -> float:
+    with _serve(program, data) as server:
+        load = replace(load, token=_fetch_token(server, data))
+        before = server.cpu_seconds()
+        load.write(server, "write-omf", "/api/v1/Tenants/default/Namespaces/default/omf")
+        server.wait_until_quiet()
+        server.stop()
+        rate = load.events / (server.cpu_seconds() - before)
+    with _serve(program, data) as server:
+        load.run("weir-history", server.url)
+        server.stop()
+    return rate
+
+
+def _measure_line_protocol(program: Path, load: Load, data: Path) -> figures.Figures:
     with _serve(program, data) as server:
         load = replace(load, token=_fetch_token(server, data))
         feed = load.run("weir-signup", server.url)
