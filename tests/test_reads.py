@@ -50,10 +50,130 @@ def test_routes_ignore_case_version_trailing_slashes_and_unknown_or_empty_parame
     assert found == [event(30, 30)]
 
 
-def test_a_read_that_is_not_supported_is_refused_rather_than_answered_wrongly(plant):
-    window = f"{DATA}?startIndex={at(0)}&endIndex={at(30)}"
-    for name, value in {"filter": "Value gt 1", "count": 2, "form": "table"}.items():
-        assert name in plant.refusal("GET", window, params={name: value}, status=400)
+def seconds(events):
+    """In these streams an event's value is its second."""
+    return [each["Value"] for each in events]
+
+
+def test_find_gives_the_event_at_or_next_to_an_index(plant):
+    for mode, on_event, between in [
+        ("Exact", [10], []),
+        (1, [10], [20]),
+        ("next", [20], [20]),
+        (3, [10], [10]),
+        ("Previous", [0], [10]),
+    ]:
+        assert seconds(plant.get(DATA, index=at(10), searchMode=mode)) == on_event
+        assert seconds(plant.get(DATA, index=at(15), searchMode=mode)) == between
+    assert plant.get(DATA, index=at(30), searchMode="Next") == []
+    assert seconds(plant.get(DATA, index=at(0), searchMode=2, filter="Value gt 10")) == [20]
+
+
+def test_boundaries_leave_out_add_or_calculate_the_ends(plant):
+    for boundary, on_events, between in [
+        ("Exact", [10, 20], [10, 20]),
+        ("inside", [], [10, 20]),
+        (2, [0, 10, 20, 30], [0, 10, 20, 30]),
+        ("ExactOrCalculated", [10, 20], [5, 10, 20, 25]),
+    ]:
+        assert seconds(plant.window("kiln", at(10), at(20), boundaryType=boundary)) == on_events
+        assert seconds(plant.window("kiln", at(5), at(25), boundaryType=boundary)) == between
+    ends = {"startBoundaryType": "Inside", "endBoundaryType": "Outside"}
+    assert seconds(plant.window("kiln", at(10), at(20), **ends)) == [20, 30]
+    assert plant.window("empty", at(10), at(20), boundaryType=3) == []
+
+
+def test_a_range_filters_then_skips_then_counts_in_either_direction(plant):
+    def read(second, **query):
+        return seconds(plant.get(DATA, startIndex=at(second), **query))
+
+    assert read(10, count=2) == [10, 20]
+    assert read(20, reversed=True) == [20, 10, 0]
+    assert read(20, reversed="true", boundaryType="Outside", count=2) == [30, 20]
+    assert read(0, filter="Value ne 10", skip=1, count=1) == [20]
+    assert seconds(plant.get(DATA, filter="Value mod 20 eq 0")) == [0, 20]
+
+
+def test_only_a_range_stops_at_a_hundred_events_by_default(plant):
+    plant.update("kiln", [event(second, 1) for second in range(150)])
+    assert len(plant.get(DATA, startIndex=at(0))) == 100
+    assert len(plant.window("kiln")) == len(plant.get(DATA, filter="Value eq 1")) == 150
+
+
+def test_a_page_ends_with_a_token_unless_it_holds_the_final_event(plant):
+    first = plant.window("kiln", count=2, continuationToken="")
+    assert seconds(first["Results"]) == [0, 10]
+    assert first["ContinuationToken"] == "2026-03-01T08:00:10.0000000Z"
+    for token in (first["ContinuationToken"], "2026-03-01 09:00:10+01:00"):
+        last = plant.window("kiln", count=2, continuationToken=token)
+        assert last == {"Results": [event(20, 20), event(30, 30)], "ContinuationToken": None}
+
+
+def test_pages_get_past_keys_that_no_index_can_spell(api):
+    api.create_stream("names", object_type("Name", key("Name", "String")))
+    api.create_stream("pairs", object_type("Pair", key("A", "String"), key("B", 9, Order=1)))
+    for stream, events, start, end in [
+        ("names", [{"Name": name} for name in ("", "a", "~key~", "~~")], "a", "~~"),
+        ("pairs", [{"A": a, "B": 1} for a in ("a", "a|b", "b", "c")], "a|2", "z|0"),
+    ]:
+        api.insert(stream, events)
+        found, token = [], ""
+        while token is not None and len(found) < 9:
+            page = api.window(stream, start, end, count=1, continuationToken=token, boundaryType=2)
+            found += page["Results"]
+            token = page["ContinuationToken"]
+        assert found == events
+
+
+def test_a_table_has_a_column_for_each_property_and_omits_nothing(plant):
+    window = {"startIndex": at(0), "endIndex": at(10)}
+    table = plant.send("GET", DATA, params={**window, "form": "table"}, status=200).json()
+    assert table == {
+        "Name": "kiln",
+        "Columns": [{"Name": "Timestamp", "Type": "DateTime"}, {"Name": "Value", "Type": "Double"}],
+        "Rows": [[at(0), 0], [at(10), 10]],
+    }
+    headed = plant.get(DATA, **window, form="tableh")
+    assert headed["Rows"] == [["Timestamp", "Value"], *table["Rows"]]
+
+
+def test_a_parameter_that_a_read_cannot_honour_is_refused_by_name(plant):
+    window = f"startIndex={at(0)}&endIndex={at(30)}"
+    for path, cause in [
+        (f"?{window}&count=2", "continuationToken"),
+        (f"?{window}&reversed=true", "reversed"),
+        (f"?{window}&skip=1", "skip"),
+        (f"?{window}&boundaryType=4", "ExactOrCalculated"),
+        (f"?{window}&form=csv", "form"),
+        (f"?{window}&filter=Valeu gt 1", "Valeu"),
+        (f"?{window}&count=0&continuationToken=", "count"),
+        (f"?{window}&continuationToken=later", "continuationToken"),
+        (f"?index={at(0)}&index={at(10)}", "only one"),
+        (f"?index={at(0)}&{window}", "startIndex"),
+        (f"?endIndex={at(0)}", "startIndex"),
+        ("", "startIndex"),
+        (f"/Last?{window}", "startIndex"),
+        (f"/Interpolated?{window}", "count"),
+        (f"/Interpolated?{window}&count=2500001", "2500000"),
+        (f"/Summaries?{window}&boundaryType=Inside", "boundaryType"),
+        (f"/Sampled?{window}&intervals=2", "sampleBy"),
+        (f"/Sampled?{window}&intervals=2&sampleBy=Level", "Level"),
+    ]:
+        assert cause in plant.refusal("GET", DATA + path, status=400)
+
+
+def test_the_transform_routes_serve_plain_reads_too(plant):
+    query = {"startIndex": at(5), "endIndex": at(25)}
+    for route, more in [
+        ("", query),
+        ("/First", {}),
+        ("/Last", {}),
+        ("/Interpolated", {**query, "count": 3}),
+        ("/Summaries", query),
+        ("/Sampled", {**query, "intervals": 1, "sampleBy": "value"}),
+    ]:
+        plain = plant.get(DATA + route, **more)
+        assert plain and plain == plant.get(f"{DATA}/Transform{route}", streamViewId="", **more)
 
 
 def test_a_long_history_comes_whole(hub):

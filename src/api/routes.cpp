@@ -11,7 +11,8 @@ Routes all_routes() {
         stream_routes,        metadata_routes,  type_routes,      view_definition_routes,
         access_list_routes,   tenant_routes,    token_routes,     client_routes,
         role_routes,          community_routes, source_routes,    job_routes,
-        openapi_routes}) {
+        openapi_routes,       join_routes,      patch_routes,     view_map_routes,
+        unit_routes}) {
     std::ranges::copy(routes(), std::back_inserter(all));
   }
   return all;

@@ -1,1 +1,1 @@
-weir_library(model PUBLIC weir_base PRIVATE simdjson::simdjson TEST weir_base_testing)
+weir_library(model PUBLIC weir_base PRIVATE simdjson::simdjson PkgConfig::utf8proc TEST weir_base_testing)

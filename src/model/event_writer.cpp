@@ -51,26 +51,41 @@ void EventWriter::write_value(Buffer& out, const Field& field, const Rows& rows,
   }
 }
 
+inline void EventWriter::write_member(Buffer& out, const Layout& layout, const Field& field,
+                                      const Rows& rows, std::size_t row) {
+  if (!field.is_key()) {
+    write_value(out, field, rows, row);
+  } else if (layout.key().is_time()) {
+    write_time(out, time_at(rows.columns[0].words[row]));
+  } else {
+    Scalar part = layout.key().decode(rows.key(row), field.key_part);
+    if (field.offset_column != Field::kNone && rows.columns.size() > 1) {
+      part.offset_minutes = rows.columns[field.offset_column].words[row];
+    }
+    write_scalar_json(out, field.scalar, part);
+  }
+}
+
 void EventWriter::write_object(Buffer& out, const Layout& layout, const Rows& rows, std::size_t row,
                                bool key_only) {
   out.append('{');
   for (const Field& field : layout.fields()) {
     if (!field.is_key() && (key_only || omits(field, rows, row))) continue;
     out.append(field.json_name);
-    if (!field.is_key()) {
-      write_value(out, field, rows, row);
-    } else if (layout.key().is_time()) {
-      write_time(out, time_at(rows.columns[0].words[row]));
-    } else {
-      Scalar part = layout.key().decode(rows.key(row), field.key_part);
-      if (field.offset_column != Field::kNone && rows.columns.size() > 1) {
-        part.offset_minutes = rows.columns[field.offset_column].words[row];
-      }
-      write_scalar_json(out, field.scalar, part);
-    }
+    write_member(out, layout, field, rows, row);
     out.append(',');
   }
   close_object(out);
+}
+
+void EventWriter::write_table_row(Buffer& out, const Layout& layout, const Rows& rows,
+                                  std::size_t row) {
+  char separator = '[';
+  for (const Field& field : layout.fields()) {
+    out.append(std::exchange(separator, ','));
+    write_member(out, layout, field, rows, row);
+  }
+  out.append(']');
 }
 
 void EventWriter::write_events(Buffer& out, const Layout& layout, const Rows& rows,

@@ -16,8 +16,8 @@ Result<ListRequest> list_request(const Call& call, std::string_view usual_order)
       {"CreatedDate", By::kCreated, SearchField::kId},
       {"ModifiedDate", By::kModified, SearchField::kId},
   }};
-  WEIR_TRY(call.refuse_parameters({"filter"}));
   ListRequest request{WEIR_TRY(Search::parse(call.query.get("query").value_or("")))};
+  request.filter = call.query.get("filter").value_or("");
   request.skip = WEIR_TRY(call.query.number("skip", 0, INT32_MAX));
   request.count = WEIR_TRY(call.query.number("count", 100, INT32_MAX));
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/call.h"
+#include "model/filter.h"
 
 namespace weir::api {
 
@@ -9,6 +10,7 @@ struct ListRequest {
   enum class By { kText, kCreated, kModified };
 
   Search search;
+  std::string filter;
   By by = By::kText;
   SearchField field = SearchField::kId;
   bool descending = false;
@@ -27,7 +29,15 @@ class Pager {
       : request_(request), wanted_(request.skip + request.count) {}
 
   Status add(const store::Listing<Stored>& listing) {
+    using Described = std::decay_t<decltype(std::declval<Stored>().described())>;
+    const auto filter = WEIR_TRY(ListFilter<Described>::parse(request_.filter));
+    Status failure;
     listing.for_each(request_.search, [&](const auto& handle, const SearchRow& row) {
+      if (!request_.filter.empty()) {
+        const Result<bool> passes = failure.ok() ? filter.matches(handle->described()) : failure;
+        failure = passes.status();
+        if (!passes.ok() || !*passes) return;
+      }
       ++total_;
       const Hit hit{time_of(*handle), row.find(request_.field), row.find(SearchField::kId),
                     origins_, handle.get()};
@@ -36,7 +46,7 @@ class Pager {
       if (hits_.size() > 2 * wanted_ + 1024) last_wanted_ = cut_to(wanted_);
     });
     ++origins_;
-    return {};
+    return failure;
   }
 
   std::size_t total() const { return total_; }

@@ -2,6 +2,7 @@
 #include "api/sds/definitions.h"
 #include "api/sds/list.h"
 #include "base/text.h"
+#include "model/view_map.h"
 
 namespace weir::api {
 namespace {
@@ -34,7 +35,8 @@ Status define_view(Call& call) {
                    quote(view.id));
     }
     stored = WEIR_TRY(definer.put_view(view));
-    return {};
+    return check_view(view, *definer.find_type(view.source_type_id)->definition,
+                      *definer.find_type(view.target_type_id)->definition);
   }));
   return reply_with_view(call, *stored);
 }
