@@ -1,8 +1,5 @@
 """`weir check`, and the configuration as `weir serve` takes it."""
 
-import os
-import signal
-
 import pytest
 from support.hub import run_weir
 from support.waiting import wait_until
@@ -29,7 +26,7 @@ MISTAKES = {
     "range": (MODBUS + "unit = 256 #!\n" + TAG, "unit"),
     "zero poll": (MODBUS + 'poll = "0s" #!\n' + TAG, "poll"),
     "key of another type": (SIMULATOR + 'register = "holding:0" #!', "register"),
-    "register": (MODBUS + TAG.replace('"holding:0"', '"40001" #!'), "register"),
+    "register": (MODBUS + TAG.replace('"holding:0"', '"4001" #!'), "register"),
     "wide coil": (MODBUS + TAG.replace("holding", "coil") + 'type = "int32" #!', "type"),
     "repeated tag": (MODBUS + TAG + TAG.replace('"level"', '"LEVEL" #!'), "name"),
     "tag id": (MODBUS + TAG.replace('"level"', '"a/b" #!'), "name"),
@@ -38,6 +35,13 @@ MISTAKES = {
     "no destination": ('[[job]] #!\nname = "cloud"', "destination"),
     "scheme": (JOB + MQTT.replace('mqtt://127.0.0.1:1883"', 'http://127.0.0.1" #!'), "url"),
     "topic": (JOB + MQTT.replace('"plant"', '"plant/+" #!'), "topic"),
+    "half a scaling": (SIMULATOR.replace("tag]]", "tag]] #!") + "raw_min = 0", "raw_max"),
+    "alarm order": (SIMULATOR + "lo = 5\nhi = 4 #!", "hi"),
+    "scaled coil": (MODBUS + TAG.replace("holding", "coil") + "scale = 2 #!", "scale"),
+    "reserved field": (SIMULATOR + 'fields = { TagName = "x" } #!', "fields"),
+    "missing tag file": (MODBUS + 'tag_file = "none.csv" #!', "tag_file"),
+    "health tag": (MODBUS + 'health_tag = "level"\n' + TAG.replace('l"\n', 'l" #!\n'), "name"),
+    "misspelt key": (MODBUS + 'tiemout = "1s" #!\n' + TAG, "did you mean timeout?"),
     "limits": (SIMULATOR + "min = 5\nmax = 1 #!", "max"),
 }
 
@@ -97,9 +101,3 @@ def test_text_takes_environment_variables(start_hub):
     config = SIMULATOR.replace("wave", "${SITE}.$${SITE}")
     api = start_hub(config, environment={"SITE": "gent"}).api
     assert wait_until(api.stream_ids, "the tag") == ["gent.${SITE}"]
-
-
-def test_a_hangup_does_not_end_the_hub(hub):
-    os.kill(hub.pid, signal.SIGHUP)
-    wait_until(lambda: "SIGHUP" in hub.stderr, "the hub to mention the signal")
-    hub.api.send("GET", "/healthz", status=200)

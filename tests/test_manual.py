@@ -105,10 +105,12 @@ def test_the_demo_serves_its_tags_without_a_token(start_hub):
     assert 880 <= visitor.last()["kiln.temperature"]["Value"] <= 940
 
 
-@pytest.mark.parametrize("page", ["collect.md", "push.md"])
+@pytest.mark.parametrize("page", ["modbus.md", "opcua.md", "tags.md", "push.md"])
 def test_the_configurations_in_the_docs_are_valid(tmp_path, page):
-    (block,) = code_blocks((REPOSITORY / "docs" / page).read_text(), "toml")
-    (tmp_path / "weir.toml").write_text(block)
+    blocks = code_blocks((REPOSITORY / "docs" / page).read_text(), "toml")
+    assert blocks
+    (tmp_path / "weir.toml").write_text("".join(blocks))
+    (tmp_path / "line1.csv").write_text("name,node\n")
     result = run_weir("check", "--config", tmp_path / "weir.toml")
     assert result.returncode == 0, result.stderr
 

@@ -1,10 +1,15 @@
-"""The Modbus TCP source, against a real pymodbus server."""
+"""The Modbus source, against a real pymodbus server."""
 
+import re
 import struct
 
+import pytest
+
 from support.client import Signup
-from support.device import modbus_source, registers
+from support.device import Device, SerialLine, modbus_source, registers
+from support.hub import run_weir
 from support.proxy import Proxy
+from support.sources import history_of, last_values, source, status_of
 from support.waiting import wait_until
 
 LEVEL = {"level": {"register": "holding:0"}}
@@ -12,11 +17,15 @@ LEVEL = {"level": {"register": "holding:0"}}
 
 def first_scan(start_hub, device, tags):
     device.start()
-    api = start_hub(modbus_source(device.port, tags)).api
+    api = start_hub(source("plc", "modbus", tags, url=device.url)).api
     api.wait_for_status("sources", "plc", state="ok")
-    events = api.last()
-    assert {event["Quality"] for event in events.values()} == {"Good"}
-    return {name: event["Value"] for name, event in events.items()}
+    return last_values(api)
+
+
+@pytest.fixture(params=["tcp", "rtu+tcp", "rtu"])
+def any_device(request, tmp_path, cleanup):
+    line = cleanup(SerialLine(tmp_path)) if request.param == "rtu" else None
+    return cleanup(Device(request.param, line))
 
 
 def on_the_wire(big_endian, order):
@@ -28,7 +37,8 @@ def on_the_wire(big_endian, order):
     return registers(b"".join(words))
 
 
-def test_each_area_is_read_at_its_address_on_the_wire(start_hub, device):
+def test_each_area_is_read_at_its_address_on_the_wire(start_hub, any_device):
+    device = any_device
     device.set("coil", 0, [1, 0])
     device.set("discrete", 0, [0, 1])
     device.set("input", 0, [11, 12])
@@ -36,7 +46,7 @@ def test_each_area_is_read_at_its_address_on_the_wire(start_hub, device):
     device.set("holding", 65535, [65535])
     expected = {"coil:0": True, "coil:1": False, "discrete:0": False, "discrete:1": True}
     expected |= {"input:0": 11, "input:1": 12, "holding:0": 21, "holding:1": 22}
-    expected |= {"holding:65535": 65535}
+    expected |= {"holding:65535": 65535, "00001": True, "30002": 12, "400001": 21}
 
     found = first_scan(start_hub, device, {name: {"register": name} for name in expected})
     assert found == expected
@@ -82,8 +92,12 @@ def test_registers_can_hold_text_and_booleans(start_hub, device):
         "swapped": {"register": "holding:4", "type": "string", "length": 3, "order": "BADC"},
         "off": {"register": "holding:7", "type": "bool"},
         "on": {"register": "holding:8", "type": "bool"},
+        "bit0": {"register": "holding:8", "bit": 0},
+        "bit1": {"register": "holding:8", "bit": 1},
+        "bit9": {"register": "holding:8", "bit": 9, "order": "BADC"},
     }
     expected = {"plain": "Lot 7", "swapped": "Lot 8", "off": False, "on": True}
+    expected |= {"bit0": False, "bit1": True, "bit9": True}
     assert first_scan(start_hub, device, tags) == expected
 
 
@@ -104,6 +118,12 @@ def test_one_bad_address_spoils_no_neighbour(start_hub, device):
     assert "t101" in message and "holding:101" in message and "exception 2" in message
     found = {name: (event["Value"], event["Quality"]) for name, event in api.last().items()}
     assert found == {"t100": (100, "Good"), "t102": (102, "Good"), "t103": (103, "Good")}
+
+    # The split is remembered.
+    device.call("requests", 1)
+    scans = status_of(api, "plc")["scans"]
+    wait_until(lambda: status_of(api, "plc")["scans"] > scans + 2, "further scans")
+    assert {(at, count) for _, at, count in device.call("requests", 1)} == {(100, 1), (101, 1), (102, 2)}
 
     device.set("holding", 101, [101])
     api.wait_for_last("t101", Value=101, Quality="Good")
@@ -161,3 +181,95 @@ def test_a_float_that_is_not_a_number_is_not_good(start_hub, device):
     tags = {"flow": {"register": "holding:0", "type": "float32"}}
     api = start_hub(modbus_source(device.port, tags)).api
     assert api.wait_for_last("flow", Value="NaN")["Quality"] == "Bad"
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({}, [(0, 6), (100, 1)]),
+        ({"max_gap": 0}, [(0, 2), (5, 1), (100, 1)]),
+        ({"max_registers": 1}, [(0, 1), (1, 1), (5, 1), (100, 1)]),
+    ],
+)
+def test_neighbours_share_a_request_within_the_limits(start_hub, device, keys, expected):
+    device.set("holding", 0, list(range(101)))
+    device.start()
+    tags = {f"t{n}": {"register": f"holding:{n}"} for n in (0, 1, 5, 100)}
+    api = start_hub(source("plc", "modbus", tags, url=device.url, poll="1h", timeout="30s", **keys)).api
+    api.wait_for_status("sources", "plc", state="ok", scans=1, tags=4)
+    assert device.call("requests", 1) == [[3, *request] for request in expected]
+
+
+def test_each_group_is_polled_at_its_own_rate_and_overruns_are_counted(start_hub, device):
+    device.set("holding", 0, [1, 2])
+    device.start()
+    device.call("delay", 1, 0, [0, 0.2])
+    tags = {"fast": {"register": "holding:0"}, "slow": {"register": "holding:1", "poll": "1h"}}
+    api = start_hub(modbus_source(device.port, tags, 'timeout = "30s"')).api
+    wait_until(lambda: len(api.history().get("fast", [])) > 5, "several scans")
+    assert api.values("slow") == [2]
+    status = status_of(api, "plc")
+    assert status["overruns"] > 0 and status["scan_seconds"] > 0
+
+
+# The second reply is held up too, so that it comes just as the next request would go out.
+@pytest.mark.parametrize("retries", [0, 1])
+def test_a_late_reply_never_lands_on_other_tags(start_hub, any_device, retries):
+    device = any_device
+    device.set("holding", 0, [1])
+    device.set("holding", 100, [2])
+    device.start()
+    tags = {"one": {"register": "holding:0"}, "two": {"register": "holding:100"}}
+    keys = {"url": device.url, "poll": "20ms", "timeout": "200ms", "retries": retries}
+    api = start_hub(source("plc", "modbus", tags, **keys)).api
+    api.wait_for_status("sources", "plc", state="ok")
+    device.call("delay", 1, 0, [0.3, 0.05])
+    scans = status_of(api, "plc")["scans"]
+    wait_until(lambda: status_of(api, "plc")["scans"] > scans + 5, "further scans")
+    api.wait_for_last("two", Quality="Good")
+    assert (set(api.values("one")), set(api.values("two"))) == ({1}, {2})
+
+
+def test_units_share_a_line_and_a_silent_one_is_asked_less_often(start_hub, any_device):
+    device = any_device
+    config = ""
+    for unit in (1, 2, 3):
+        device.set("holding", 0, [10 * unit], unit)
+        tags = {f"u{unit}": {"register": "holding:0"}}
+        keys = {"url": device.url, "poll": "20ms", "timeout": "150ms" if unit == 2 else "30s"}
+        config += source(f"unit{unit}", "modbus", tags, unit=unit, **keys)
+    device.start()
+    api = start_hub(config).api
+    for unit in (1, 2, 3):
+        api.wait_for_status("sources", f"unit{unit}", state="ok")
+    if device.url.startswith(("tcp", "rtu+")):
+        wait_until(lambda: device.call("connections") == 1, "one connection")
+
+    device.call("silence", 2, True)
+    assert "unit 2" in api.wait_for_status("sources", "unit2", state="down")["message"]
+    device.call("requests", 1)
+    asked = device.call("ignored", 2)
+    wait_until(lambda: device.call("ignored", 2) > asked, "another try")
+    assert len(device.call("requests", 1)) > 3
+    device.call("silence", 2, False)
+    assert "timed out" in api.wait_for_status("sources", "unit2", state="ok")["last_error"]
+    for unit in (1, 3):
+        assert set(history_of(api, f"u{unit}")) == {(10 * unit, "Good")}
+    assert set(history_of(api, "u2")) == {(20, "Good"), (20, "Bad")}
+
+
+def test_a_test_read_shows_every_interpretation_beside_its_address(device):
+    device.set("holding", 10, [0x8000, 0x4367], unit=3)
+    device.start()
+    result = run_weir("modbus", "read", device.url, "40012", "--unit", "3", "--timeout", "30s")
+    assert "holding:11 is function 3, address 11 on the wire" in result.stdout, result.stderr
+    lines = result.stdout.splitlines()[2:]
+    rows = {cells[0]: cells[1:] for cells in (re.split(r"\s{2,}", line) for line in lines)}
+    assert rows["register"] == ["holding:10", "holding:11", "holding:12"]
+    assert rows["in a manual"] == ["40011", "40012", "40013"]
+    assert rows["raw"] == ["0x8000", "0x4367", "exception 2"]
+    assert rows["float32 CDAB"] == ["231.5", "-", "-"]
+    assert rows["int16 ABCD"] == ["-32768", "17255", "-"]
+
+    refused = run_weir("modbus", "read", device.url, "input:10", "--unit", "3", "--timeout", "30s")
+    assert refused.returncode != 0 and "exception 2" in refused.stderr

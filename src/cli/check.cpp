@@ -7,10 +7,8 @@ namespace {
 
 Status check(const std::string& config_file) {
   const hub::Config config = WEIR_TRY(hub::load_config(config_file));
-  std::size_t tags = 0;
-  for (const auto& source : config.sources) tags += source.plan.tags.size();
   fmt::print("{} is valid: {} source(s), {} tag(s), {} job(s)\n", config_file,
-             config.sources.size(), tags, config.jobs.size());
+             config.sources.sources.size(), config.sources.tag_count(), config.jobs.size());
   return {};
 }
 

@@ -3,107 +3,218 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "model/id.h"
 
 namespace weir::collect {
 namespace {
 
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
+using Pace = Source::Pace;
 
 constexpr Ticks kFirstRetry = 250ms;
 constexpr Ticks kLongestRetry = 5s;
+// A silent device holds up the others on its line for as long as it is waited for, so the pause is
+// at least this many times that, up to a limit.
+constexpr int kPausePerFailedAttempt = 5;
+constexpr Ticks kLongestPause = 30s;
+constexpr Ticks kIdle = 24h;
+constexpr steady_clock::time_point kUnscheduled = steady_clock::time_point::min();
+
+std::vector<TagSpec> all_tags_of(SourcePlan& plan) {
+  if (plan.health_tag) plan.tags.push_back(*plan.health_tag);
+  return std::move(plan.tags);
+}
 
 }  // namespace
 
-const SettingList& common_source_settings() {
-  static const SettingList settings{
-      {"poll", Setting::Kind::kDuration, "1s", "Time between scans.", false, {}, 1},
-  };
-  return settings;
-}
-
-const SettingList& common_tag_settings() {
-  static const SettingList settings{
-      {.name = "name", .help = "The tag's stream id.", .required = true},
-  };
-  return settings;
-}
-
-Result<SourcePlan> plan_source(const SourceKind& kind, const Settings& source,
-                               std::span<const Settings> tags) {
-  if (tags.empty()) return source.blame("tag", "a source needs at least one [[source.tag]]");
-  SourcePlan plan{source.text("name"), source.get<Ticks>("poll")};
-  plan.source = WEIR_TRY(kind.make(source, tags));
-  for (const Settings& tag : tags) {
-    const std::string& name = tag.text("name");
-    if (const Status valid = check_id(name); !valid.ok()) return tag.blame("name", valid.message());
-    plan.tags.push_back({name, plan.source->value_type(plan.tags.size())});
-  }
-  return plan;
-}
-
-SourceRunner::SourceRunner(SourcePlan plan, store::Namespace& space, const Clock& clock)
-    : plan_(std::move(plan)),
-      space_(space),
-      clock_(clock),
-      recorder_(space, plan_.tags),
-      readings_(plan_.tags.size()),
+SourceRunner::SourceRunner(SourcePlan plan, store::Namespace& space, const Site& site)
+    : space_(space),
+      site_(site),
+      is_active_(plan.active),
+      has_work_(!plan.needs_tags || !plan.tags.empty()),
+      pace_(plan.source->pace()),
+      tag_count_(static_cast<std::uint32_t>(plan.tags.size())),
+      has_health_tag_(plan.health_tag.has_value()),
+      source_(std::move(plan.source)),
       backoff_(kFirstRetry, kLongestRetry),
-      health_("source " + quote(plan_.name)) {}
+      health_("source " + quote(plan.name)),
+      status_{.name = plan.name, .type = plan.type, .tags = tag_count_},
+      recorder_(space, plan.name, all_tags_of(plan)) {
+  for (const Ticks poll : plan.polls) due_[poll] = kUnscheduled;
+}
 
 void SourceRunner::start() {
-  due_ = steady_clock::now();
-  worker_.emplace("source", [this](const std::stop_token& stop) { return poll(stop); });
+  worker_.emplace("source", [this](const std::stop_token& stop) { return step(stop); });
 }
 
 void SourceRunner::request_stop() {
   if (worker_) worker_->request_stop();
 }
 
-Ticks SourceRunner::poll(const std::stop_token& stop) {
-  for (Reading& reading : readings_) reading.fault.clear();
-  const Status scanned = plan_.source->scan(clock_.now(), readings_, stop);
-  if (stop.stop_requested()) return {};
-  if (!scanned.ok()) {
+void SourceRunner::stop() {
+  worker_.reset();
+  source_.reset();
+}
+
+Status SourceRunner::retire(SourceRunner* successor) {
+  const std::lock_guard lock(recorder_mutex_);
+  std::vector<Reading> readings;
+  // A value that someone set does not go stale.
+  for (auto tag = pace_ == Pace::kSet ? tag_count_ : 0; tag < recorder_.tags().size(); ++tag) {
+    if (successor != nullptr && successor->find_tag(recorder_.tags()[tag].name)) continue;
+    readings.push_back(Reading::fault(tag, "no longer collected"));
+  }
+  return readings.empty() ? Status() : recorder_.record(site_.clock.now(), readings);
+}
+
+Ticks SourceRunner::step(const std::stop_token& stop) {
+  Status stored = [&] {
+    const std::lock_guard lock(recorder_mutex_);
+    return recorder_.prepare();
+  }();
+  const Moment began = steady_clock::now();
+  const bool is_running = is_active_ && has_work_;
+  Scan scan{site_, space_, stop};
+  const Status scanned = is_running ? scan_what_is_due(scan) : Status();
+  const bool has_news = !scan.readings.empty();
+  // A scan that was cut short says nothing about the device.
+  const bool is_cut_short = stop.stop_requested();
+  if (!scanned.ok() && !is_cut_short) {
     // Without the cause, which varies between attempts and is in the source's status.
-    for (Reading& reading : readings_) reading.fault = "no communication";
+    add_faults(scan.readings, "no communication");
   }
-  const Status stored = recorder_.record(next_timestamp(), readings_);
-  if (scanned.ok() && !stored.ok()) ++unstored_scans_;
-  health_.set(describe(scanned, stored));
+  if (!is_active_ && pace_ != Pace::kSet) add_faults(scan.readings, "the source is inactive");
+  if (has_health_tag_ && !is_cut_short) {
+    scan.readings.push_back({tag_count_, TypeCode::kBoolean, {is_running && scanned.ok()}});
+  }
 
-  const auto now = steady_clock::now();
-  if (scanned.ok()) {
-    backoff_.reset();
-    // A scan that overran is followed by one at once, not by a burst.
-    due_ = std::max(due_ + plan_.poll, now);
-  } else {
-    due_ = now + backoff_.next();
+  const std::lock_guard lock(recorder_mutex_);
+  if (stored.ok()) stored = recorder_.record(site_.clock.now(), scan.readings);
+  if (is_cut_short) return {};
+  if (!stored.ok()) source_->report_all_again();
+  const Condition condition = describe(scanned, stored, scan);
+  health_.set(condition);
+
+  const std::lock_guard status_lock(status_mutex_);
+  status_.condition = condition;
+  status_.bad_tags = recorder_.faults().size();
+  if (condition.state == State::kDown) {
+    status_.last_error = condition.message;
+    status_.last_error_at = site_.clock.now();
   }
-  return std::chrono::ceil<Ticks>(due_ - now);
+  if (has_news) {
+    ++(stored.ok() ? status_.scans : status_.unstored_scans);
+    status_.scan_time = std::chrono::ceil<Ticks>(steady_clock::now() - began - scan.waited);
+  }
+  status_.overruns = overruns_;
+  status_.overflows += scan.overflows;
+  if (stored.ok() && (!is_running || pace_ == Pace::kSet)) return kIdle;
+  // A poll goes on at its pace while the store refuses, so that every lost scan is counted.
+  return pause_after(scanned.ok() && (stored.ok() || (is_running && pace_ == Pace::kPolled)),
+                     began);
 }
 
-// Whole milliseconds, which is all that a poll can claim and compresses far better.
-Time SourceRunner::next_timestamp() {
-  const Time now = clock_.now();
-  const Time rounded = std::chrono::floor<std::chrono::milliseconds>(now);
-  return last_timestamp_ = rounded > last_timestamp_ ? rounded : now;
+Status SourceRunner::scan_what_is_due(Scan& scan) {
+  if (pace_ != Pace::kPolled) return source_->scan({}, scan);
+  scan.readings.reserve(tag_count_ + 1);
+  for (auto& [poll, due] : due_) {
+    const Moment now = steady_clock::now();
+    if (due == kUnscheduled) due = now;
+    if (due > now) continue;
+    // A late scan is followed by the next on time, not by a burst.
+    const std::int64_t missed = (now - due) / poll;
+    overruns_ += missed;
+    due += (missed + 1) * poll;
+    WEIR_TRY(source_->scan(poll, scan));
+  }
+  return {};
 }
 
-Condition SourceRunner::describe(const Status& scanned, const Status& stored) const {
-  if (!stored.ok())
+void SourceRunner::add_faults(std::vector<Reading>& readings, std::string_view reason) const {
+  for (std::uint32_t tag = 0; tag < tag_count_; ++tag) {
+    readings.push_back(Reading::fault(tag, std::string(reason)));
+  }
+}
+
+Ticks SourceRunner::pause_after(bool succeeded, Moment began) {
+  const Moment now = steady_clock::now();
+  if (!succeeded) {
+    for (auto& [poll, due] : due_) due = kUnscheduled;
+    const Ticks attempt = std::chrono::ceil<Ticks>(now - began);
+    const Ticks relief = pace_ == Pace::kPolled ? kPausePerFailedAttempt * attempt : Ticks();
+    return std::max(backoff_.next(), std::min(relief, kLongestPause));
+  }
+  backoff_.reset();
+  if (pace_ == Pace::kSubscribed) return {};
+  const Moment next =
+      std::ranges::min_element(due_, {}, [](auto& group) { return group.second; })->second;
+  return next > now ? std::chrono::ceil<Ticks>(next - now) : Ticks();
+}
+
+Condition SourceRunner::describe(const Status& scanned, const Status& stored,
+                                 const Scan& scan) const {
+  if (!stored.ok()) {
     return {State::kDown, fmt::format("cannot store readings: {}", stored.message())};
+  }
+  if (!is_active_) return {State::kInactive, "active is false"};
   if (!scanned.ok()) return {State::kDown, std::string(scanned.message())};
-  if (!recorder_.unusable_tag().empty()) return {State::kDegraded, recorder_.unusable_tag()};
+  if (!has_work_) return {State::kInactive, "it has no tags"};
+  if (const auto& faults = recorder_.faults(); !faults.empty()) {
+    const auto& [tag, fault] = *faults.begin();
+    return {State::kDegraded,
+            fmt::format("{} of {} tags have no value, such as {}: {}", faults.size(),
+                        recorder_.tags().size(), quote(recorder_.tags()[tag].name), fault)};
+  }
+  if (pace_ == Pace::kSubscribed && recorder_.unheard() > 0) return {};
+  if (!scan.warning.empty()) return {State::kDegraded, scan.warning};
+  return {State::kOk};
+}
 
-  const auto is_bad = [](const Reading& reading) { return !reading.fault.empty(); };
-  const auto first = std::ranges::find_if(readings_, is_bad);
-  if (first == readings_.end()) return {State::kOk};
-  return {State::kDegraded,
-          fmt::format("{} of {} tags cannot be read, such as {}: {}",
-                      std::ranges::count_if(readings_, is_bad), readings_.size(),
-                      quote(plan_.tags[first - readings_.begin()].name), first->fault)};
+SourceStatus SourceRunner::status() const {
+  const std::lock_guard lock(status_mutex_);
+  return status_;
+}
+
+std::vector<TagState> SourceRunner::tags() const {
+  const std::lock_guard lock(recorder_mutex_);
+  std::vector<TagState> states;
+  for (const TagSpec& spec : recorder_.tags()) {
+    const auto tag = static_cast<std::uint32_t>(states.size());
+    states.push_back({spec.name, std::string(recorder_.fault_of(tag))});
+  }
+  return states;
+}
+
+std::optional<std::uint32_t> SourceRunner::index_of_tag(std::string_view name) {
+  const std::vector<TagSpec>& specs = recorder_.tags();
+  for (auto tag = static_cast<std::uint32_t>(indexes_.size()); tag < specs.size(); ++tag) {
+    indexes_.emplace(fold_case(specs[tag].name), tag);
+  }
+  const auto found = indexes_.find(fold_case(name));
+  return found == indexes_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<TagState> SourceRunner::find_tag(std::string_view name) {
+  const std::lock_guard lock(recorder_mutex_);
+  const auto tag = index_of_tag(name);
+  if (!tag) return std::nullopt;
+  return TagState{recorder_.tags()[*tag].name, std::string(recorder_.fault_of(*tag))};
+}
+
+Status SourceRunner::set_value(std::string_view name, std::string_view text) {
+  const std::lock_guard lock(recorder_mutex_);
+  const auto tag = index_of_tag(name);
+  if (pace_ != Pace::kSet || !tag || *tag >= tag_count_) {
+    return error(Code::kConflict, "tag {} is not a memory tag, and Weir never writes to a device",
+                 quote(name));
+  }
+  if (!is_active_) return error(Code::kConflict, "the source of tag {} is inactive", quote(name));
+  Reading reading{*tag, recorder_.tags()[*tag].type};
+  WEIR_TRY(parse_scalar(reading.type, text, reading.value));
+  recorder_.recall(*tag);
+  WEIR_TRY(recorder_.record(site_.clock.now(), {&reading, 1}));
+  const std::string_view fault = recorder_.fault_of(*tag);
+  return fault.empty() ? Status() : error(Code::kConflict, "tag {}: {}", quote(name), fault);
 }
 
 }  // namespace weir::collect

@@ -1,63 +1,97 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
+#include <map>
+#include <mutex>
 #include <optional>
+#include <unordered_map>
 
 #include "base/health.h"
 #include "base/worker.h"
-#include "collect/source.h"
+#include "collect/source_plan.h"
 #include "collect/tag_recorder.h"
 
 namespace weir::collect {
 
-// The settings that every source, and every tag, has.
-const SettingList& common_source_settings();
-const SettingList& common_tag_settings();
-
-struct SourcePlan {
-  std::string name;
-  Ticks poll;
-  std::vector<TagSpec> tags;
-  std::unique_ptr<Source> source;
-};
-
-// Checks the settings and makes the source, without touching the device.
-Result<SourcePlan> plan_source(const SourceKind& kind, const Settings& source,
-                               std::span<const Settings> tags);
-
+// The counts are since the source was last started.
 struct SourceStatus {
   std::string name;
+  std::string_view type;
   Condition condition;
-  // Since the hub started: scans that were read but that the store refused.
+  std::size_t tags = 0;
+  std::size_t bad_tags = 0;
+  // The newest failure, which stays after the source has recovered.
+  std::string last_error;
+  std::optional<Time> last_error_at;
+  std::uint64_t scans = 0;
+  Ticks scan_time{};  // Of the last scan, storing included.
+  // Scans that began a whole period late, or not at all.
+  std::uint64_t overruns = 0;
+  // Times that the device said it had dropped changes.
+  std::uint64_t overflows = 0;
+  // Scans that were read but that the store refused.
   std::uint64_t unstored_scans = 0;
 };
 
-// Polls one source on a thread of its own, for ever, backing off while the device is down.
+struct TagState {
+  std::string name;
+  std::string fault;  // Why its last reading gave no value; empty if it gave one.
+};
+
+// Runs one source on a thread of its own, for ever, backing off while the device is down. Safe to
+// call from any thread, but `start`, `request_stop`, `stop` and `retire` from one at a time.
 class SourceRunner {
  public:
-  SourceRunner(SourcePlan plan, store::Namespace& space, const Clock& clock);
+  SourceRunner(SourcePlan plan, store::Namespace& space, const Site& site);
 
   void start();
   void request_stop();
+  // Waits for the thread, and closes the connection.
+  void stop();
+  // After `stop`: turns Bad the tags that `successor`, which may be null, does not collect.
+  Status retire(SourceRunner* successor);
+
   const store::Namespace& space() const { return space_; }
-  SourceStatus status() const { return {plan_.name, health_.get(), unstored_scans_}; }
+  bool is_settable() const { return pace_ == Source::Pace::kSet; }
+  SourceStatus status() const;
+  std::vector<TagState> tags() const;
+  std::optional<TagState> find_tag(std::string_view name);
+
+  // Stores a memory tag's value, given as text, and returns after the sync.
+  Status set_value(std::string_view name, std::string_view text);
 
  private:
-  Ticks poll(const std::stop_token& stop);
-  Time next_timestamp();
-  Condition describe(const Status& scanned, const Status& stored) const;
+  using Moment = std::chrono::steady_clock::time_point;
 
-  const SourcePlan plan_;
-  const store::Namespace& space_;
-  const Clock& clock_;
-  TagRecorder recorder_;
-  std::vector<Reading> readings_;
-  Time last_timestamp_;
-  std::chrono::steady_clock::time_point due_;
+  Ticks step(const std::stop_token& stop);
+  Status scan_what_is_due(Scan& scan);
+  void add_faults(std::vector<Reading>& readings, std::string_view reason) const;
+  Condition describe(const Status& scanned, const Status& stored, const Scan& scan) const;
+  Ticks pause_after(bool succeeded, Moment began);
+  std::optional<std::uint32_t> index_of_tag(std::string_view name);
+
+  store::Namespace& space_;
+  const Site& site_;
+  const bool is_active_;
+  const bool has_work_;
+  const Source::Pace pace_;
+  // The health tag, if there is one, comes after these.
+  const std::uint32_t tag_count_;
+  const bool has_health_tag_;
+
+  std::unique_ptr<Source> source_;
+  std::map<Ticks, Moment> due_;  // By poll rate.
   Backoff backoff_;
+  std::uint64_t overruns_ = 0;
   Health health_;
-  std::atomic<std::uint64_t> unstored_scans_ = 0;
+
+  mutable std::mutex status_mutex_;
+  SourceStatus status_;
+
+  mutable std::mutex recorder_mutex_;
+  TagRecorder recorder_;
+  std::unordered_map<std::string, std::uint32_t> indexes_;  // By folded name; made when first used.
+
   std::optional<Worker> worker_;
 };
 

@@ -1,48 +1,76 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "collect/source.h"
-#include "store/namespace.h"
+#include "collect/tag_streams.h"
 
 namespace weir::collect {
 
-struct TagSpec {
-  std::string name;
-  TypeCode value_type;
-};
-
-// Turns a source's scans into events, one commit per scan, and creates each tag's stream.
-// Every good reading is recorded. A fault is recorded once, with the last value and Bad quality,
-// and not at all for a tag that has never had a value. For one thread at a time.
+// Turns a source's readings into events, one commit for each call; docs/tags.md gives the rules.
+// What it remembers of a tag is a copy of its last event, so a restart changes nothing. For one
+// thread at a time.
 class TagRecorder {
  public:
-  TagRecorder(store::Namespace& space, const std::vector<TagSpec>& tags);
+  TagRecorder(store::Namespace& space, std::string source, std::vector<TagSpec> tags);
 
-  Status record(Time time, std::span<const Reading> readings);
-  // Why a tag cannot be stored, if any cannot.
-  const std::string& unusable_tag() const { return unusable_tag_; }
+  // Creates the streams whose types are known, and recalls the last events. Only the first call
+  // that succeeds costs anything.
+  Status prepare();
+  // Makes the next call look at the tag's stream again, which someone else may have written to.
+  void recall(std::uint32_t tag) { unbound_.push_back(tag); }
+
+  // `now` is the arrival of readings that name none.
+  Status record(Time now, std::span<const Reading> readings);
+
+  const std::vector<TagSpec>& tags() const { return specs_; }
+  // Why the tag's last reading gave no value that could be stored; empty if it did.
+  std::string_view fault_of(std::uint32_t tag) const;
+  const std::map<std::uint32_t, std::string>& faults() const { return faults_; }
+  // Tags without a reading since this object was made.
+  std::size_t unheard() const { return unheard_; }
 
  private:
-  struct Tag {
-    std::string name;
-    TypePtr type;
-    store::StreamHandle stream;  // Null if it cannot be stored.
-    std::optional<Scalar> last_value;
-    std::string recorded_fault;
-  };
+  // A tag's stream and last event.
+  struct Last {
+    const Layout* layout = nullptr;  // Null without a stream that it can use.
+    Time time;
+    Time source_time;
+    std::int64_t word = 0;
+    std::int64_t raw_word = 0;
+    std::unique_ptr<std::string> text;
+    std::unique_ptr<std::string> reason;
+    StreamNumber stream{};
+    tag::Quality quality = tag::Quality::kGood;
+    tag::AlarmStatus status = tag::AlarmStatus::kNotInitialized;
+    bool has_raw : 1 = false;
+    bool is_foreign : 1 = false;  // Its name is taken by a stream that is not a tag's.
+    bool is_heard : 1 = false;
 
-  Status bind_streams();
-  Status recall_last_event(Tag& tag, store::HistoryReader& history);
-  Status write(Time time, std::span<const Reading> readings);
+    TagValue value() const;
+  };
+  struct Event;
+
+  void unbind_all();
+  Status bind(std::span<const Reading> readings);
+  static void recall_event(Last& last, const store::Slice& event);
+
+  Status write(Time now, std::span<const Reading> readings, int attempt);
+  std::string interpret(const Reading& reading, Event& event) const;
+  bool is_news(const Reading& reading, const Event& event) const;
+  void note_fault(std::uint32_t tag, std::string_view fault);
+  static void append(Last& last, const Event& event, Rows& rows);
 
   store::Namespace& space_;
-  std::vector<Tag> tags_;
-  bool bound_ = false;
-  std::string unusable_tag_;
+  TagStreams streams_;
+  std::vector<TagSpec> specs_;
+  std::vector<Last> lasts_;
+  std::vector<std::uint32_t> unbound_;
+  std::map<std::uint32_t, std::string> faults_;
+  std::size_t unheard_;
 };
 
 }  // namespace weir::collect

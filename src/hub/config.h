@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "collect/source_runner.h"
 #include "hub/job_config.h"
 #include "hub/server_config.h"
+#include "hub/source_config.h"
 #include "store/store.h"
 
 namespace weir::hub {
@@ -18,7 +18,9 @@ struct Config {
   std::string data_folder;
   store::StoreOptions store;
   Ticks signup_idle{};
-  std::vector<Placed<collect::SourcePlan>> sources;
+  // By table, what was given for those that take effect only at a start.
+  std::map<std::string, Cells> fixed;
+  SourcesConfig sources;
   JobsConfig jobs;
 };
 

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "base/text.h"
-#include "collect/source_runner.h"
 #include "hub/job_config.h"
 #include "hub/server_config.h"
+#include "hub/source_config.h"
 
 namespace weir::hub {
 namespace {
@@ -15,7 +15,8 @@ using Kind = Setting::Kind;
 constexpr std::string_view kIntroduction = R"(# Configuration
 
 `weir serve --config FILE` reads a TOML file, and `weir check --config FILE` validates one. Every
-table is optional. Weir never rewrites the file; a change takes effect at the next start.
+table is optional. Weir never rewrites the file. A change to a source or job takes effect at a
+[reload](reload.md), and any other at the next start.
 
 - A duration is text such as `"250ms"`, `"10s"`, `"5m"`, `"24h"`, `"7d"` or `"1h30m"`.
 - A size is text such as `"500MB"` or `"10GiB"`.
@@ -103,15 +104,7 @@ std::string reference_page() {
   page += reference_section("[server]", server_settings());
   page += reference_section("[store]", store_settings());
   page += reference_section("[feed]", feed_settings());
-  page += reference_section("[[source]]", joined({placement_settings(),
-                                                  {type_setting(collect::source_kinds())},
-                                                  collect::common_source_settings()}));
-  for (const collect::SourceKind& kind : collect::source_kinds()) {
-    page += reference_variant(kind.name, kind.help, kind.settings);
-    page += "\nEach `[[source.tag]]`:\n" +
-            table_of(joined({collect::common_tag_settings(), kind.tag_settings}));
-  }
-  return page + job_reference();
+  return page + source_reference() + job_reference();
 }
 
 }  // namespace weir::hub

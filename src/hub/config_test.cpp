@@ -47,12 +47,13 @@ TEST(Config, ValuesComeFromTheEnvironment) {
 
 TEST(Config, MistakesNameFileLineAndKey) {
   const std::pair<Status, std::string_view> cases[] = {
-      {problem_in(kSource, "typ = 'int16'"), "a.toml:8: source.tag.typ: unknown key"},
+      {problem_in(kSource, "typ = 'int16'"),
+       "a.toml:8: source.tag.typ: unknown key; did you mean type?"},
       {problem_in(kSource, "type = 'float'"), "a.toml:8: source.tag.type: 'float' is not one of"},
       {problem_in(kSource, "type = 'string'"), "a.toml:5: source.tag.length"},
       {problem_in(kSource, "[[source.tag]]\nname = 'T'\nregister = 'coil:1'"),
        "a.toml:9: source.tag.name: another tag"},
-      {problem_in(kSource, "[[source.tag]]\nname = 'u'\nregister = 40001"),
+      {problem_in(kSource, "[[source.tag]]\nname = 'u'\nregister = 4001"),
        "a.toml:10: source.tag.register"},
       {problem_in(kSource, "type = int16"), "a.toml:8: type: "},
       {problem_in(kJob, ""), "a.toml:3: job.destination.url: this key is required"},

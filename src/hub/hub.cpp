@@ -1,38 +1,73 @@
 #include "hub/hub.h"
 
+#include <malloc.h>
+
+#include <filesystem>
+
+#include "base/logging.h"
+
 namespace weir::hub {
 
 Hub::Hub(std::unique_ptr<store::Store> store, FileSystem& files, const Clock& clock,
          const Config& config)
     : clock_(clock),
+      file_name_(config.file_name),
+      fixed_(config.fixed),
       store_(std::move(store)),
       directory_(store_->system(), clock),
       signups_(store_->system(), clock, config.signup_idle),
-      jobs_(*store_, files, clock, config.data_folder) {}
+      jobs_(*store_, files, clock, config.data_folder),
+      sources_(*store_, files, clock, config.data_folder) {}
 
 Result<std::unique_ptr<Hub>> Hub::open(FileSystem& files, const Clock& clock, Config config) {
   auto store = WEIR_TRY(store::Store::open(files, clock, config.data_folder, config.store));
   std::unique_ptr<Hub> hub(new Hub(std::move(store), files, clock, config));
   WEIR_TRY(hub->directory_.ensure_administrator(files, config.data_folder));
 
-  WEIR_TRY(hub->jobs_.apply(std::move(config.jobs)));
-  for (auto& [name, plan] : config.sources) {
-    store::Namespace& space = *WEIR_TRY(hub->store_->ensure_namespace(Principal::hub(), name));
-    hub->sources_.push_back(std::make_unique<collect::SourceRunner>(std::move(plan), space, clock));
-  }
+  WEIR_TRY(hub->apply(std::move(config)));
   return hub;
+}
+
+Result<SourceReport> Hub::apply(Config config) {
+  SourceReport report =
+      WEIR_TRY(sources_.apply(std::move(config.sources), [&](const SourceDefinitions& /*sources*/) {
+        return jobs_.apply(std::move(config.jobs));
+      }));
+  // Reading a long list of tags takes several times the memory that running them does.
+  malloc_trim(0);
+  return report;
 }
 
 void Hub::start() {
   store_->start_upkeep();
   jobs_.start();
-  for (const auto& source : sources_) source->start();
+  sources_.start();
 }
 
-Status Hub::reload() { return invalid("restart the hub to change its configuration"); }
+Result<SourceReport> Hub::reload(const Principal& principal) {
+  WEIR_TRY(principal.authorize(Right::kAdminister, std::nullopt));
+  if (file_name_.empty()) return invalid("the hub was started without a configuration file");
+  // A pipe would now read as an empty configuration.
+  if (std::error_code ignored; std::filesystem::is_other(file_name_, ignored)) {
+    return invalid("{} is not a file that can be read again", file_name_);
+  }
+  const std::lock_guard lock(reload_mutex_);
+  Config config = WEIR_TRY(load_config(file_name_));
+  const std::map<std::string, Cells> fixed = config.fixed;
+  SourceReport report = WEIR_TRY(apply(std::move(config)));
+  for (const auto& [table, cells] : fixed) {
+    if (cells == fixed_.at(table)) continue;
+    report.warnings.push_back(
+        fmt::format("[{}] has changed, which takes effect at the next start", table));
+    warn("{}", report.warnings.back());
+  }
+  inform("reloaded {}: {} source(s) added, {} changed, {} removed", file_name_, report.added.size(),
+         report.changed.size(), report.removed.size());
+  return report;
+}
 
 Status Hub::stop() {
-  for (const auto& source : sources_) source->request_stop();
+  sources_.request_stop();
   jobs_.request_stop();
   sources_.clear();
   // The holds go with the jobs, so nothing may be trimmed after that.
@@ -42,13 +77,7 @@ Status Hub::stop() {
 }
 
 HubStatus Hub::status(const Principal& principal) {
-  const auto is_visible = [&](const auto& part) {
-    return principal.authorize(Right::kRead, part->space().name().tenant).ok();
-  };
-  HubStatus status{.store = store_->status()};
-  for (const auto& source : sources_) {
-    if (is_visible(source)) status.sources.push_back(source->status());
-  }
+  HubStatus status{.sources = sources_.status(principal), .store = store_->status()};
   status.jobs = jobs_.status(principal);
   // The notes name streams of any tenant.
   if (!principal.authorize(Right::kAdminister, std::nullopt).ok()) status.store.damage.clear();

@@ -8,6 +8,7 @@
 #include "feed/signups.h"
 #include "hub/config.h"
 #include "hub/job_set.h"
+#include "hub/source_set.h"
 
 namespace weir::hub {
 
@@ -24,7 +25,9 @@ class Hub {
   static Result<std::unique_ptr<Hub>> open(FileSystem& files, const Clock& clock, Config config);
   // Starts the upkeep, the jobs and the sources.
   void start();
-  Status reload();
+  // Reads the configuration file again, and restarts the sources and jobs that differ. A faulty
+  // file changes nothing.
+  Result<SourceReport> reload(const Principal& principal = Principal::hub());
   // Call it once nothing else uses the hub.
   Status stop();
   ~Hub() { static_cast<void>(stop()); }
@@ -32,6 +35,7 @@ class Hub {
   const Clock& clock() const { return clock_; }
   store::Store& store() { return *store_; }
   access::Directory& directory() { return directory_; }
+  SourceSet& sources() { return sources_; }
   JobSet& jobs() { return jobs_; }
   feed::Signups& signups() { return signups_; }
 
@@ -41,13 +45,17 @@ class Hub {
  private:
   Hub(std::unique_ptr<store::Store> store, FileSystem& files, const Clock& clock,
       const Config& config);
+  Result<SourceReport> apply(Config config);
 
   const Clock& clock_;
+  const std::string file_name_;
+  const std::map<std::string, Cells> fixed_;
   const std::unique_ptr<store::Store> store_;
   access::Directory directory_;
   feed::Signups signups_;
   JobSet jobs_;
-  std::vector<std::unique_ptr<collect::SourceRunner>> sources_;
+  SourceSet sources_;
+  std::mutex reload_mutex_;
 };
 
 }  // namespace weir::hub

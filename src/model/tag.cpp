@@ -34,10 +34,10 @@ bool is_reserved_key(std::string_view key) {
 }
 
 bool is_record_member(std::string_view name) {
-  constexpr std::array<std::string_view, 17> kMembers{
-      "id",        "stream",  "op",       "time",        "end",      "key",
-      "value",     "quality", "reason",   "properties",  "status",   "MsgSource",
-      "TimeStamp", "TagName", "RawValue", "ScaledValue", "ComStatus"};
+  constexpr std::array<std::string_view, 21> kMembers{
+      "id",       "stream",      "op",         "time",   "end",         "key",       "value",
+      "quality",  "reason",      "properties", "status", "MsgSource",   "TimeStamp", "TagName",
+      "RawValue", "ScaledValue", "ComStatus",  "raw",    "source_time", "sampled",   "catch_up"};
   return std::ranges::any_of(kMembers, [&](auto member) { return same_word(member, name); });
 }
 

@@ -1,64 +1,73 @@
-"""A real Modbus TCP device, in a process of its own."""
+"""A real Modbus device, in a process of its own."""
 
-import json
 import struct
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
+from support.peer import Peer
 from support.ports import ReservedPort
+from support.sources import Tags, source
+from support.waiting import wait_until
+
+
+class SerialLine:
+    """Two serial ports, `near` and `far`, joined by socat."""
+
+    def __init__(self, folder: Path) -> None:
+        self.near, self.far = folder / "tty-hub", folder / "tty-device"
+        ends = [f"pty,raw,echo=0,link={end}" for end in (self.near, self.far)]
+        self._process = subprocess.Popen(["socat", *ends])
+        wait_until(lambda: self.near.exists() and self.far.exists(), "socat's ports")
+
+    def close(self) -> None:
+        self._process.terminate()
+        self._process.wait()
 
 
 class Device:
-    """Has only the addresses that were set, and keeps them across `stop` and `start`."""
+    """Has only the units and addresses that were set, and keeps them across `stop` and `start`."""
 
-    def __init__(self) -> None:
+    def __init__(self, scheme: str = "tcp", line: SerialLine | None = None) -> None:
         self._port = ReservedPort()
         self.port = self._port.number
-        self._settings: list[str] = []
-        self._process: subprocess.Popen[str] | None = None
+        self.url = f"rtu://{line.near}" if line else f"{scheme}://127.0.0.1:{self.port}"
+        self._where = [scheme, str(line.far) if line else self.port]
+        self._settings: list[list[Any]] = []
+        self._peer: Peer | None = None
 
     def start(self) -> None:
-        server = Path(__file__).with_name("device_server.py")
-        self._process = subprocess.Popen(
-            [sys.executable, server, str(self.port), *self._settings],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        self._await_answer()
+        self._peer = Peer(sys.executable, Path(__file__).with_name("device_server.py"))
+        for setting in self._settings:
+            self.call(*setting)
+        self.call("listen", *self._where)
 
-    def set(self, area: str, address: int, values: list[int]) -> None:
+    def set(self, area: str, address: int, values: list[int], unit: int = 1) -> None:
         """All at once, as far as any one read can tell."""
-        self._settings.append(json.dumps([area, address, values]))
-        if self._process:
-            print(self._settings[-1], file=self._process.stdin, flush=True)
-            self._await_answer()
+        self._settings.append(["set", unit, area, address, values])
+        if self._peer:
+            self.call(*self._settings[-1])
+
+    def call(self, *command: Any) -> Any:
+        """One of the commands of device_server.py."""
+        assert self._peer
+        return self._peer.call(*command)
 
     def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.kill()
-            process.communicate()
+        peer, self._peer = self._peer, None
+        if peer:
+            peer.close()
 
     def close(self) -> None:
         self.stop()
         self._port.release()
-
-    def _await_answer(self) -> None:
-        assert self._process and self._process.stdout
-        assert self._process.stdout.readline() == "ok\n", "the pymodbus server failed"
 
 
 def registers(wire: bytes) -> list[int]:
     return list(struct.unpack(f">{len(wire) // 2}H", wire))
 
 
-def modbus_source(port: int, tags: dict[str, dict[str, str | int]], more: str = "") -> str:
-    """The configuration of a brisk source named `plc`. `tags` maps names to their other keys."""
-    lines = ["[[source]]", 'name = "plc"', 'type = "modbus"', 'poll = "20ms"', more]
-    lines.append(f'url = "tcp://127.0.0.1:{port}"')
-    for name, keys in tags.items():
-        lines += ["[[source.tag]]", f'name = "{name}"']
-        lines += [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
-    return "\n".join(lines) + "\n"
+def modbus_source(port: int, tags: Tags, more: str = "") -> str:
+    """The configuration of a brisk source named `plc`."""
+    return source("plc", "modbus", tags, more, poll="20ms", url=f"tcp://127.0.0.1:{port}")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,7 +23,18 @@ struct Span {
 
   int end() const { return address + count; }
   std::string text() const;
+  // As most manuals print it, such as 40011.
+  std::string manual_text() const;
+  int function_code() const;
 };
+
+inline constexpr int kAddresses = 65536;
+// What one reply can hold.
+inline constexpr int kMostRegisters = 125;
+inline constexpr int kMostBits = 2000;
+
+// AREA:ADDRESS with the address on the wire, or a manual's five or six digits.
+Result<Span> parse_register(std::string_view text);
 
 // Where a tag's value lies in a device, and how it is laid out.
 struct Point {
@@ -30,25 +42,18 @@ struct Point {
 
   Span span;
   Form form = Form::kUnsigned;
-  bool swaps_bytes = false;  // Within each register.
-  bool swaps_words = false;  // The least significant register comes first.
+  bool swaps_bytes = false;         // Within each register.
+  bool swaps_words = false;         // The least significant register comes first.
+  std::optional<std::uint8_t> bit;  // Of a Boolean in a register, where 0 is the lowest.
 
   TypeCode value_type() const;
   // `words` are the point's registers, or its bit as 0 or 1.
   Scalar decode(std::span<const std::uint16_t> words) const;
 };
 
+Setting order_setting(std::optional<std::string_view> preset, std::string_view help);
 SettingList point_settings();
-Result<Point> read_point(const Settings& tag);
-
-// One read, and the indexes of the points that it serves.
-struct Request {
-  Span span;
-  std::vector<std::size_t> points;
-};
-
-// Points that touch or overlap share a request. No request covers an address that no point
-// names, since many devices refuse those, and none splits a value.
-std::vector<Request> plan_requests(std::span<const Point> points, std::vector<std::size_t> wanted);
+// `order` is for a tag that names none.
+Result<Point> read_point(const Settings& tag, std::string_view order);
 
 }  // namespace weir::collect::modbus

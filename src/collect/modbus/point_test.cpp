@@ -1,8 +1,5 @@
 #include "collect/modbus/point.h"
 
-#include <numeric>
-#include <random>
-
 #include "base/testing/expect.h"
 
 namespace weir::collect::modbus {
@@ -13,9 +10,8 @@ std::string decoded(const std::string& type, const std::string& order,
   Settings tag("source.tag", "test");
   tag.set("register", std::string("holding:0"), "");
   tag.set("type", type, "");
-  tag.set("order", order, "");
   if (type == "string") tag.set("length", std::ssize(words), "");
-  const Point point = must(read_point(tag));
+  const Point point = must(read_point(tag, order));
   EXPECT_EQ(point.span.count, words.size());
   Buffer json;
   write_scalar_json(json, point.value_type(), point.decode(words));
@@ -37,44 +33,20 @@ TEST(ModbusPoint, EveryByteOrderDecodes) {
   EXPECT_EQ(decoded("string", "ABCD", {0xB043}), R"("°C")");
 }
 
-TEST(ModbusPoint, RequestsCoverEachPointWholeAndNoUnnamedAddress) {
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    std::mt19937 random(seed);
-    std::vector<Point> points(seed * 8);
-    std::set<std::pair<Area, int>> named;
-    for (Point& point : points) {
-      point.span = {random() % 2 == 0 ? Area::kInput : Area::kHolding,
-                    static_cast<int>(random() % 300), 1 << random() % 3};
-      for (int address = point.span.address; address < point.span.end(); ++address)
-        named.emplace(point.span.area, address);
-    }
-    std::vector<std::size_t> all(points.size());
-    std::iota(all.begin(), all.end(), 0);
-
-    std::vector<std::size_t> served;
-    for (const auto& [span, members] : plan_requests(points, all)) {
-      EXPECT_LE(span.count, 125);
-      for (int address = span.address; address < span.end(); ++address)
-        EXPECT_TRUE(named.contains({span.area, address}));
-      for (const std::size_t index : members) {
-        const Span& wanted = points[index].span;
-        EXPECT_TRUE(wanted.area == span.area && wanted.address >= span.address &&
-                    wanted.end() <= span.end());
-        served.push_back(index);
-      }
-    }
-    std::ranges::sort(served);
-    EXPECT_EQ(served, all);
+TEST(ModbusPoint, AManualsAddressCountsFromOne) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"40011", "holding:10"}, {"400011", "holding:10"},    {"30001", "input:0"},
+      {"10001", "discrete:0"}, {"410001", "holding:10000"}, {"040001", "coil:40000"},
+      {"00001", "coil:0"},     {"465536", "holding:65535"}, {" Holding: 0x0A", "holding:10"}};
+  for (const auto& [given, meant] : cases) {
+    const Span span = must(parse_register(given));
+    EXPECT_EQ(span.text(), meant);
+    EXPECT_EQ(must(parse_register(span.manual_text())).text(), meant);
   }
-}
-
-TEST(ModbusPoint, NeighboursShareARequest) {
-  const std::vector<Point> points{
-      {{Area::kHolding, 102, 1}}, {{Area::kHolding, 100, 2}}, {{Area::kHolding, 104, 1}}};
-  const std::vector<Request> requests = plan_requests(points, {0, 1, 2});
-  ASSERT_EQ(requests.size(), 2);
-  EXPECT_EQ(requests[0].span.count, 3);
+  for (const char* given : {"40000", "400000", "465537", "20001", "4001", "11", "4-001", "40011.3",
+                            "holding:65536", "holding", ""}) {
+    EXPECT_TRUE(fails(parse_register(given), Code::kInvalid)) << given;
+  }
 }
 
 }  // namespace

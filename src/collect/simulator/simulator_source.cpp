@@ -18,6 +18,8 @@ struct Signal {
   Ticks period;
   double rounding;  // A power of ten.
   std::vector<double> values;
+  Ticks poll;
+  std::size_t scans = 0;
 };
 
 Result<Signal> read_signal(const Settings& tag) {
@@ -42,21 +44,29 @@ Result<Signal> read_signal(const Settings& tag) {
 
 class Simulator final : public Source {
  public:
-  explicit Simulator(std::vector<Signal> signals) : signals_(std::move(signals)) {}
+  Result<TypeCode> add_tag(const Settings& tag, Ticks poll) override {
+    signals_.push_back(WEIR_TRY(read_signal(tag)));
+    signals_.back().poll = poll;
+    return TypeCode::kDouble;
+  }
 
-  TypeCode value_type(std::size_t /*tag*/) const override { return TypeCode::kDouble; }
-
-  Status scan(Time now, std::span<Reading> readings, const std::stop_token& /*stop*/) override {
-    for (std::size_t i = 0; i < signals_.size(); ++i) {
-      readings[i].value.word = word_of(value_of(signals_[i], now));
+  Status scan(Ticks poll, Scan& scan) override {
+    const Time now = scan.site.clock.now();
+    for (std::uint32_t tag = 0; tag < signals_.size(); ++tag) {
+      if (signals_[tag].poll != poll) continue;
+      scan.readings.push_back({.tag = tag,
+                               .type = TypeCode::kDouble,
+                               .value = {word_of(value_of(signals_[tag], now))},
+                               .arrival = now});
     }
-    ++scans_;
     return {};
   }
 
  private:
-  double value_of(const Signal& signal, Time now) {
-    if (signal.form == Signal::Form::kSequence) return signal.values[scans_ % signal.values.size()];
+  double value_of(Signal& signal, Time now) {
+    if (signal.form == Signal::Form::kSequence) {
+      return signal.values[signal.scans++ % signal.values.size()];
+    }
     double level = static_cast<double>((now.time_since_epoch() % signal.period).count()) /
                    static_cast<double>(signal.period.count());
     if (signal.form == Signal::Form::kSine)
@@ -68,15 +78,8 @@ class Simulator final : public Source {
   }
 
   std::vector<Signal> signals_;
-  std::size_t scans_ = 0;
   std::mt19937_64 random_{random_word()};
 };
-
-Result<std::unique_ptr<Source>> make(const Settings& /*source*/, std::span<const Settings> tags) {
-  std::vector<Signal> signals;
-  for (const Settings& tag : tags) signals.push_back(WEIR_TRY(read_signal(tag)));
-  return std::make_unique<Simulator>(std::move(signals));
-}
 
 }  // namespace
 
@@ -110,7 +113,7 @@ SourceKind simulator_source_kind() {
                12},
               {"values", Kind::kNumberList, {}, "What a sequence steps through, one per scan."},
           },
-      .make = make,
+      .make = make_plain<Simulator>,
   };
 }
 
