@@ -169,7 +169,9 @@ def test_a_posted_read_converts_units_before_it_filters_or_calculates(kiln):
 
 def test_the_unit_on_the_stream_overrides_that_on_the_type(kiln):
     overrides = [{"SdsTypePropertyId": "Temp", "Uom": "kelvin"}]
-    kiln.send("PUT", "~/Streams/kiln", {"TypeId": "Kiln", "PropertyOverrides": overrides}, status=204)
+    kiln.send(
+        "PUT", "~/Streams/kiln", {"TypeId": "Kiln", "PropertyOverrides": overrides}, status=204
+    )
     assert in_units(kiln, "/Last", {"Temp": "°C"})["Temp"] == -173.15
 
 
@@ -198,7 +200,9 @@ def test_units_and_quantities_are_listed_and_found(api):
         "ConversionFactor": 0.3048,
         "ConversionOffset": 0,
     }
-    assert api.get("~/Units", filter="ConversionFactor eq 0.3048 and Abbreviation eq 'FT'") == [foot]
+    assert api.get("~/Units", filter="ConversionFactor eq 0.3048 and Abbreviation eq 'FT'") == [
+        foot
+    ]
     assert api.get("~/Quantities/Length/Units/foot") == foot
     assert foot in api.get("~/Quantities/length/Units")
     speed = api.get("~/Quantities/Speed")

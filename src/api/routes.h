@@ -29,6 +29,7 @@ Routes join_routes();
 Routes patch_routes();
 Routes view_map_routes();
 Routes unit_routes();
+Routes described_routes();
 Routes source_routes();
 Routes job_routes();
 Routes signup_routes();

@@ -51,8 +51,8 @@ void EventWriter::write_value(Buffer& out, const Field& field, const Rows& rows,
   }
 }
 
-inline void EventWriter::write_member(Buffer& out, const Layout& layout, const Field& field,
-                                      const Rows& rows, std::size_t row) {
+void EventWriter::write_member(Buffer& out, const Layout& layout, const Field& field,
+                               const Rows& rows, std::size_t row) {
   if (!field.is_key()) {
     write_value(out, field, rows, row);
   } else if (layout.key().is_time()) {

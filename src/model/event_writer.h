@@ -27,6 +27,9 @@ class EventWriter {
   // The values alone, as an array in the type's order.
   void write_table_row(Buffer& out, const Layout& layout, const Rows& rows, std::size_t row);
 
+  // The value of any of the layout's own fields.
+  void write_member(Buffer& out, const Layout& layout, const Field& field, const Rows& rows,
+                    std::size_t row);
   // The value of a field that is not a key.
   void write_value(Buffer& out, const Field& field, const Rows& rows, std::size_t row);
   // In quotes. Cheap when it repeats, as it does across the streams of one scan.
@@ -35,8 +38,6 @@ class EventWriter {
  private:
   void write_object(Buffer& out, const Layout& layout, const Rows& rows, std::size_t row,
                     bool key_only);
-  void write_member(Buffer& out, const Layout& layout, const Field& field, const Rows& rows,
-                    std::size_t row);
   bool omits(const Field& field, const Rows& rows, std::size_t row) const;
 
   bool verbose_;
