@@ -140,6 +140,7 @@ def test_export_and_import_keep_every_value(hub, weir, tmp_path):
     [
         ("Stream,Timestamp,Value\na,2026-03-01T08:00:00Z,1.5\n", []),
         ("\ufeffKiln report\r\n\r\nVALUE;tag;Time\r\n1,5;a;01.03.2026 08:00\r\n;;\r\n", []),
+        ("Stream,Timestamp,Value,Note\na,2026-03-01 08:00,1.5,x", ["--ignore-column", "note"]),
         ("Date\ta\tb\n3/1/2026 8:00:00 AM\t1.5\t\n", ["--date-order", "mdy"]),
         ("time,value\n2026/03/01 09:00,1.5", ["--stream", "a", "--time-zone", "Europe/Brussels"]),
     ],

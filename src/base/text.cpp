@@ -89,8 +89,13 @@ std::string as_utf8(std::string_view bytes) {
 
 std::string quote(std::string_view input) {
   constexpr std::size_t kShownBytes = 260;  // A whole id of the greatest length, in ASCII.
-  return fmt::format("'{}{}'", as_utf8(utf8_prefix(input, kShownBytes)),
-                     input.size() > kShownBytes ? "..." : "");
+  std::string shown;
+  // Messages reach logs and terminals, where a control character would be obeyed.
+  for (const char byte : as_utf8(utf8_prefix(input, kShownBytes))) {
+    shown += static_cast<unsigned char>(byte) < ' ' ? fmt::format("\\x{:02x}", int{byte})
+                                                    : std::string(1, byte);
+  }
+  return fmt::format("'{}{}'", shown, input.size() > kShownBytes ? "..." : "");
 }
 
 std::string_view trim(std::string_view text) {

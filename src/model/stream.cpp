@@ -42,6 +42,9 @@ Status check_stream(const Stream& stream, const Type& type) {
                      quote(property->id));
     }
   }
+  constexpr std::size_t kMostMetadata = 1'000;
+  if (stream.metadata.size() > kMostMetadata)
+    return invalid("a stream has at most {} metadata keys", kMostMetadata);
   std::set<std::string> metadata_keys;
   for (const auto& [key, value] : stream.metadata) {
     if (!metadata_keys.insert(fold_case(key)).second) {

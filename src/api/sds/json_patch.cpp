@@ -11,7 +11,10 @@ namespace {
 
 using Document = nlohmann::ordered_json;
 
+// A patch is applied while writes wait, and the library walks documents by recursion.
 constexpr std::size_t kMostOperations = 1'000;
+constexpr std::size_t kLargestValue = 64 * limits::kKiB;
+constexpr int kDeepestPath = 8;
 
 // The path with each name that exists spelled as the document spells it.
 std::string respelled(const Document& document, const std::string& path) {
@@ -31,6 +34,12 @@ std::string respelled(const Document& document, const std::string& path) {
 }
 
 Status apply_operation(Document& document, const Json& given) try {
+  for (const std::string_view member : {"path", "from"}) {
+    if (std::ranges::count(given[member].text(), '/') > kDeepestPath)
+      return invalid("the {} is nested too deep", member);
+  }
+  if (given["value"].json_text().size() > kLargestValue)
+    return invalid("the value is over {} bytes", kLargestValue);
   Document operation{{"op", fold_case(given["op"].text())},
                      {"path", respelled(document, given["path"].text())},
                      {"from", respelled(document, given["from"].text())},

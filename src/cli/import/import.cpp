@@ -18,6 +18,7 @@ struct ImportOptions {
   std::string date_order;
   std::string time_zone;
   std::string encoding;
+  std::vector<std::string> ignored_columns;
   bool dry_run = false;
 };
 
@@ -33,7 +34,7 @@ Status import_text(client::Client& hub, bool as_json, const ImportOptions& optio
       std::ranges::transform(WEIR_TRY(layouts.add(*type))->fields(), std::back_inserter(properties),
                              &Field::id);
   }
-  const Sheet sheet(text, options.stream, properties);
+  const Sheet sheet(text, options.stream, properties, options.ignored_columns);
   Importer importer(hub, sheet, WEIR_TRY(SheetTimes::make(options.date_order, options.time_zone)),
                     options.type);
   WEIR_TRY(importer.check().with_context(options.file));
@@ -84,6 +85,8 @@ void add_import_command(const Command& weir) {
       .option("--date-order ORDER", options.date_order, "dmy or mdy, for dates such as 01/03/2026")
       .option("--time-zone ZONE", options.time_zone, "Of times without an offset. Default: UTC")
       .option("--encoding NAME", options.encoding, "Such as windows-1252 or UTF-16. Default: UTF-8")
+      .option("--ignore-column NAME", options.ignored_columns,
+              "A column that is not to be imported; may be repeated")
       .option("--dry-run", options.dry_run, "Check the file, and write nothing");
   command.run(
       [&](client::Client& hub, bool as_json) { return import_file(hub, as_json, options); });

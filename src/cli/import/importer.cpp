@@ -134,9 +134,10 @@ Status Importer::write_event(JsonWriter& json, const SheetEvent& event, const Cs
     const Field* field = field_for(layout, column);
     if (field == nullptr && cell.empty()) continue;
     if (field == nullptr) {
-      return invalid("stream {} has no property {}; {}", quote(target.id), quote(column),
-                     target.new_type_id.empty() ? "remove the column"
-                                                : "it is new, so name its type with --type");
+      return invalid(
+          "stream {} has no property {}; pass it over with --ignore-column{}", quote(target.id),
+          quote(column),
+          target.new_type_id.empty() ? "" : ", or name the new stream's type with --type");
     }
     if (std::ranges::count(given, field) > 0)
       return invalid("two columns give the property {}; join them into one", quote(field->id));

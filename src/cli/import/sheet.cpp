@@ -43,10 +43,17 @@ Status Sheet::for_each_event(
   if (is_wide && std::ranges::count_if(header, is_time_column) > 1)
     return invalid("the file has two time columns; join them into one");
 
+  std::vector<bool> is_ignored(header.size());
+  for (const std::string& name : ignored_columns_) {
+    if (!csv.column(name)) return invalid("there is no column {} to ignore", quote(name));
+    is_ignored[*csv.column(name)] = true;
+  }
+
   SheetEvent event;
   const auto visit_row = [&](const std::vector<std::string>& cells) -> Status {
     event.cells.clear();
     for (std::size_t column = 0; column < header.size(); ++column) {
+      if (is_ignored[column]) continue;
       if (header[column].empty()) {
         if (!cells[column].empty())
           return invalid("column {} has no name in the header", column + 1);

@@ -21,8 +21,12 @@ class Sheet {
   static constexpr std::string_view kValue = "Value";
 
   // `stream` may be empty. `properties` are those of its type, if that is known.
-  Sheet(std::string_view text, std::string stream, std::vector<std::string_view> properties)
-      : text_(text), stream_(std::move(stream)), properties_(std::move(properties)) {}
+  Sheet(std::string_view text, std::string stream, std::vector<std::string_view> properties,
+        std::vector<std::string> ignored_columns)
+      : text_(text),
+        stream_(std::move(stream)),
+        properties_(std::move(properties)),
+        ignored_columns_(std::move(ignored_columns)) {}
 
   // May be repeated. A failure of `visit` gets the row's number.
   Status for_each_event(
@@ -37,6 +41,7 @@ class Sheet {
   std::string_view text_;
   std::string stream_;
   std::vector<std::string_view> properties_;
+  std::vector<std::string> ignored_columns_;
 };
 
 }  // namespace weir::cli
