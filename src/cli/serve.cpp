@@ -59,7 +59,7 @@ Result<std::optional<api::Certificate>> certificate_for(const hub::ServerConfig&
   using api::Certificate;
   if (!config.certificate_file.empty())
     return WEIR_TRY(Certificate::load(config.certificate_file, config.key_file));
-  if (server.is_loopback() || config.plain_http) return std::nullopt;
+  if (server.is_loopback() || config.plain_http) return std::optional<Certificate>();
   return WEIR_TRY(
       Certificate::load_or_generate(real_file_system(), data_folder + "/tls", config.listen.host));
 }

@@ -2,20 +2,22 @@
 
 #include <set>
 
+#include "client/selection.h"
+
 namespace weir::cli {
 
 const StreamChoice& StreamChoice::declare(const HubCommand& command) {
   auto& choice = command->keep<StreamChoice>();
   command
       ->option("QUERY,--search", choice.query_,
-               "A search, such as 'pump*'; without one, every stream")
+               "A whole id, name or other value; or a search such as 'pump*'. Default: all")
       .option("--stream ID", choice.ids_, "A stream by its id; may be repeated");
   return choice;
 }
 
 std::optional<std::string> StreamChoice::query() const {
   if (query_.empty()) return ids_.empty() ? std::optional("*") : std::nullopt;
-  return query_;
+  return client::picker_query(query_);
 }
 
 Result<std::vector<Json>> StreamChoice::fetch(client::Client& hub) const {

@@ -28,7 +28,8 @@ class LineProtocol : public testing::Test {
     if (log.end() == before) return changes;
     const auto commit = must(log.read(log.end().sequence, {0, UINT32_MAX})).commit;
     for (const Change& change : commit->batch.changes) {
-      const store::StreamHandle stream = must(test.space().catalog(hub))->stream(change.stream);
+      const store::StreamHandle stream =
+          must(test.space().catalog(hub)).unchecked().stream(change.stream);
       Buffer out;
       out.append(stream->id());
       for (std::size_t row = change.first; row < change.end(); ++row) {
