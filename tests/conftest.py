@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("support")
 from support.broker import Broker, Subscriber  # noqa: E402
 from support.device import Device  # noqa: E402
 from support.hub import Hub  # noqa: E402
+from support.opcua import SCRIPTS, Certificate, Server, run_node  # noqa: E402
 
 
 def pytest_configure(config):
@@ -70,3 +71,17 @@ def subscriber(broker, cleanup):
 def device(cleanup):
     """Not yet started, so that a test can set its registers first."""
     return cleanup(Device())
+
+
+@pytest.fixture(scope="session")
+def node_opcua(tmp_path_factory):
+    """The process, and the server's usual certificate."""
+    with closing(run_node(SCRIPTS / "server.js")) as process:
+        yield process, Certificate(tmp_path_factory.mktemp("opcua") / "server")
+
+
+@pytest.fixture
+def ua_server(node_opcua, tmp_path, cleanup):
+    """Not yet started."""
+    process, certificate = node_opcua
+    return cleanup(Server(process, tmp_path / "server-pki", certificate))

@@ -4,7 +4,6 @@ import re
 import struct
 
 import pytest
-
 from support.client import Signup
 from support.device import Device, SerialLine, modbus_source, registers
 from support.hub import run_weir
@@ -123,7 +122,11 @@ def test_one_bad_address_spoils_no_neighbour(start_hub, device):
     device.call("requests", 1)
     scans = status_of(api, "plc")["scans"]
     wait_until(lambda: status_of(api, "plc")["scans"] > scans + 2, "further scans")
-    assert {(at, count) for _, at, count in device.call("requests", 1)} == {(100, 1), (101, 1), (102, 2)}
+    assert {(at, count) for _, at, count in device.call("requests", 1)} == {
+        (100, 1),
+        (101, 1),
+        (102, 2),
+    }
 
     device.set("holding", 101, [101])
     api.wait_for_last("t101", Value=101, Quality="Good")
@@ -195,7 +198,9 @@ def test_neighbours_share_a_request_within_the_limits(start_hub, device, keys, e
     device.set("holding", 0, list(range(101)))
     device.start()
     tags = {f"t{n}": {"register": f"holding:{n}"} for n in (0, 1, 5, 100)}
-    api = start_hub(source("plc", "modbus", tags, url=device.url, poll="1h", timeout="30s", **keys)).api
+    api = start_hub(
+        source("plc", "modbus", tags, url=device.url, poll="1h", timeout="30s", **keys)
+    ).api
     api.wait_for_status("sources", "plc", state="ok", scans=1, tags=4)
     assert device.call("requests", 1) == [[3, *request] for request in expected]
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 import pytest
 import requests
-
 from support.broker import mqtt_job
 from support.hub import run_weir
 from support.sources import history_of, source, status_of
@@ -68,7 +67,9 @@ def test_a_faulty_file_changes_nothing_and_a_good_one_applies(start_hub, way):
             result = run_weir("reload", "--data", hub.data)
             return result.stdout + result.stderr
         os.kill(hub.pid, signal.SIGHUP)
-        return wait_until(lambda: re.search("(SIGHUP|reloaded) .*\n", hub.stderr[earlier:]), "it")[0]
+        return wait_until(lambda: re.search("(SIGHUP|reloaded) .*\n", hub.stderr[earlier:]), "it")[
+            0
+        ]
 
     rewrite(hub, simulator("second", "b") + "perod = 1")
     assert "weir.toml:10: source.tag.perod: unknown key; did you mean period?" in reload_by_way()
@@ -84,7 +85,9 @@ def test_sources_and_tags_are_made_changed_and_deleted_through_the_api(hub, devi
     device.start()
     api, plc = hub.api, f"{SOURCES}/plc"
     settings = {"name": "plc", "type": "modbus", "url": device.url, "poll": "20ms", "unit": 1}
-    made = api.send("PUT", plc, settings | {"tag": [{"name": "a", "register": "40001"}]}, status=201)
+    made = api.send(
+        "PUT", plc, settings | {"tag": [{"name": "a", "register": "40001"}]}, status=201
+    )
     assert made.json() == {"settings": settings, "tags": 1, "origin": "api"}
     api.send("PUT", f"{plc}/tags/b", {"register": "holding:1", "scale": 2}, status=201)
     api.wait_for_last("b", Value=16)
@@ -104,6 +107,12 @@ def test_sources_and_tags_are_made_changed_and_deleted_through_the_api(hub, devi
         ("DELETE", f"{plc}/tags/c", None, 404, "no tag"),
     ]:
         assert words in api.refusal(method, path, body, status=status)
+
+    api.send("PATCH", plc, {"active": False}, status=200)
+    api.wait_for_last("b", Quality="Bad", Reason="the source is inactive")
+    wait_until(lambda: device.call("connections") == 0, "the connection to close")
+    api.send("PUT", plc, settings, status=200)
+    api.wait_for_last("a", Quality="Good")
 
     hub.crash_and_restart()
     assert api.get(SOURCES) == [{"settings": settings, "tags": 2, "origin": "api"}]
@@ -178,7 +187,8 @@ def test_a_save_is_whole_after_a_kill_and_an_emptied_file_is_restored(hub):
     for _ in range(4):
         saver = threading.Thread(target=keep_saving, args=[hub.client()])
         saver.start()
-        wait_until(lambda wanted=len(saved) + 2: len(saved) > wanted, "some saves")
+        wanted = len(saved) + 2
+        wait_until(lambda wanted=wanted: len(saved) > wanted, "some saves")
         hub.kill()
         saver.join()
         hub.start()

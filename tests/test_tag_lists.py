@@ -4,7 +4,6 @@ import csv
 import io
 
 import pytest
-
 from support.hub import run_weir
 from support.sources import source
 
@@ -19,7 +18,10 @@ SAVED_AS = {
     "european": (EUROPEAN.encode("utf-8-sig"), "UTF-8"),
     "titled": (f"Boiler tags;;;\r\n;;;\r\n{EUROPEAN};;;;;;\r\n".encode(), "UTF-8"),
     "windows": (EUROPEAN.replace("WAHR", "VRAI").encode("cp1252"), "windows-1252"),
-    "unicode text": (EUROPEAN.replace("; ", "@").replace(";", "\t").replace("@", "; ").encode("utf-16"), "UTF-16"),
+    "unicode text": (
+        EUROPEAN.replace("; ", "@").replace(";", "\t").replace("@", "; ").encode("utf-16"),
+        "UTF-16",
+    ),
 }
 
 
@@ -117,7 +119,12 @@ def test_an_import_changes_only_its_columns_and_can_remove_and_move_tags(start_h
     api = start_hub(first + source("b", "memory", {})).api
 
     def send(sheet, **query):
-        return api.send("POST", "/weir/v1/tag-list", sheet.encode(), params=query, status=200).json()
+        return api.send(
+            "POST", "/weir/v1/tag-list", sheet.encode(), params=query, status=200
+        ).json()
+
+    send("name,fields.area\nx,North", source="a", apply="true")
+    assert send("NAME,FIELDS.AREA\nx,", source="a", apply="true")["changed"]
 
     moving = "source,name,hi\n,x,\nb,y,1\n"
     mistakes = send(moving)["errors"]

@@ -95,10 +95,10 @@ class Server:
         """Asks for a clean exit, and follows peak_memory_bytes until then."""
 
         def exited() -> bool:
-            self._sample_peak_memory()
+            self.sample_peak_memory()
             return self._exit() is not None
 
-        self._sample_peak_memory()
+        self.sample_peak_memory()
         os.kill(self._process.pid, signal.SIGTERM)  # Popen.terminate() might reap it.
         wait_until(exited, f"{self.name} to stop")
         result = self._exit()
@@ -109,11 +109,12 @@ class Server:
         # Leaves the process unreaped, which keeps its CPU clock readable.
         return os.waitid(os.P_PID, self._process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
 
-    def _sample_peak_memory(self) -> None:
+    def sample_peak_memory(self) -> int:
         # ru_maxrss would include this interpreter's memory from before the exec.
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         if match := re.search(r"VmHWM:\s*(\d+) kB", status):
             self.peak_memory_bytes = int(match[1]) * 1024
+        return self.peak_memory_bytes
 
 
 @contextmanager

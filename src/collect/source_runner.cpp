@@ -35,7 +35,8 @@ SourceRunner::SourceRunner(SourcePlan plan, store::Namespace& space, const Site&
       pace_(plan.source->pace()),
       tag_count_(static_cast<std::uint32_t>(plan.tags.size())),
       has_health_tag_(plan.health_tag.has_value()),
-      source_(std::move(plan.source)),
+      // Even an idle one would keep open a connection that it shared with its predecessor.
+      source_(is_active_ && has_work_ ? std::move(plan.source) : nullptr),
       backoff_(kFirstRetry, kLongestRetry),
       health_("source " + quote(plan.name)),
       status_{.name = plan.name, .type = plan.type, .tags = tag_count_},
@@ -73,7 +74,7 @@ Ticks SourceRunner::step(const std::stop_token& stop) {
     return recorder_.prepare();
   }();
   const Moment began = steady_clock::now();
-  const bool is_running = is_active_ && has_work_;
+  const bool is_running = source_ != nullptr;
   Scan scan{site_, space_, stop};
   const Status scanned = is_running ? scan_what_is_due(scan) : Status();
   const bool has_news = !scan.readings.empty();
@@ -91,7 +92,7 @@ Ticks SourceRunner::step(const std::stop_token& stop) {
   const std::lock_guard lock(recorder_mutex_);
   if (stored.ok()) stored = recorder_.record(site_.clock.now(), scan.readings);
   if (is_cut_short) return {};
-  if (!stored.ok()) source_->report_all_again();
+  if (!stored.ok() && is_running) source_->report_all_again();
   const Condition condition = describe(scanned, stored, scan);
   health_.set(condition);
 

@@ -62,7 +62,8 @@ Result<TagSheet> TagSheet::open(std::string_view text, std::string file_name) {
       return sheet.blame(heading, unknown_key_advice(key, known) +
                                       " (a field of your own goes in a column fields.NAME)");
     }
-    if (!key.empty() && std::ranges::count(sheet.keys_, key) > 0)
+    if (!key.empty() &&
+        std::ranges::any_of(sheet.keys_, [&](auto& other) { return same_name(other, key); }))
       return sheet.blame(key, "there are two");
     sheet.keys_.push_back(key);
   }
@@ -108,11 +109,12 @@ Result<Settings> TagSheet::read(const SettingList& declared, Cells before) const
     const std::string& key = keys_[column];
     const std::string& given = csv_.cells()[column];
     if (key == kSourceColumn) continue;
-    if (trim(given).empty()) {
-      // An export cannot tell empty text from none, and must read back as no change.
-      if (before.contains(key) && !trim(before[key]).empty()) before.erase(key);
-      continue;
-    }
+    const bool is_empty = trim(given).empty();
+    // An export cannot tell empty text from none, and must read back as no change.
+    std::erase_if(before, [&](const auto& cell) {
+      return same_name(cell.first, key) && !(is_empty && trim(cell.second).empty());
+    });
+    if (is_empty) continue;
     if (key.empty()) return blame(std::to_string(column + 1), "it has no heading");
     const Setting* setting = find_setting(declared, key);
     if (setting == nullptr) return blame(key, "it is for another type of source");

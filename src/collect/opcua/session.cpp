@@ -130,16 +130,18 @@ Status Session::refusal(UA_StatusCode cause) {
     return channel_->drop("log in to", cause);
   }
   Status failure = channel_->drop("connect to", cause);
-  // It answered discovery a moment ago, and many servers just hang up on a stranger.
-  const bool is_distrust = name.starts_with("BadCertificate") ||
-                           cause == UA_STATUSCODE_BADSECURITYCHECKSFAILED ||
-                           cause == UA_STATUSCODE_BADNOTCONNECTED;
-  if (!own_certificate_ || !is_distrust) return failure;
+  const bool is_certain =
+      name.starts_with("BadCertificate") || cause == UA_STATUSCODE_BADSECURITYCHECKSFAILED;
+  // It answered discovery a moment ago, and many servers just ignore or hang up on a stranger.
+  const bool is_likely =
+      cause == UA_STATUSCODE_BADNOTCONNECTED || cause == UA_STATUSCODE_BADTIMEOUT;
+  if (!own_certificate_ || !(is_certain || is_likely)) return failure;
   return error(
       Code::kForbidden,
-      "the server at {} does not trust Weir's certificate, with fingerprint {} ({}); add {} "
-      "to its trust list",
-      login_.url, own_certificate_->fingerprint(), explain(cause), own_certificate_file_);
+      "the server at {} {}does not trust Weir's certificate, with fingerprint {} ({}); add "
+      "{} to its trust list",
+      login_.url, is_certain ? "" : "probably ", own_certificate_->fingerprint(), explain(cause),
+      own_certificate_file_);
 }
 
 Status Session::read_limits(const std::stop_token& stop) {
