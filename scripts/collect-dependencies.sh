@@ -9,7 +9,8 @@ install_collect_build_dependencies() {
 
 install_collect_test_dependencies() {
   install_packages python3-pymodbus python3-serial python3-serial-asyncio socat openssl
-  install_node_opcua
+  install_npm_peer tests/opcua node-opcua
+  install_npm_peer tests/node-red node-red
 }
 
 # Debian 12 lacks it, so this builds Debian 13's source, without what a client has no use for.
@@ -34,14 +35,15 @@ install_open62541() {
   rm -r "$work"
 }
 
-# Into the cache, where tests/support/opcua.py looks, so that checkouts share one copy.
-install_node_opcua() {
-  local folder=$cache_dir/node-opcua
+# install_npm_peer FOLDER NAME: what FOLDER/package-lock.json lists goes into the cache under NAME,
+# where the tests look, so that checkouts share one copy.
+install_npm_peer() {
+  local folder=$cache_dir/$2
   command -v npm >/dev/null || install_packages nodejs npm
-  ! cmp -s tests/opcua/package-lock.json "$folder/installed.json" || return 0
-  echo "Installing node-opcua"
+  ! cmp -s "$1/package-lock.json" "$folder/installed.json" || return 0
+  echo "Installing $2"
   mkdir -p "$folder"
-  cp tests/opcua/package{,-lock}.json "$folder"
+  cp "$1"/package{,-lock}.json "$folder"
   npm ci --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null
-  cp tests/opcua/package-lock.json "$folder/installed.json"
+  cp "$1/package-lock.json" "$folder/installed.json"
 }

@@ -4,5 +4,5 @@ find_package(open62541 1.4 REQUIRED
 
 weir_library(collect
   PUBLIC weir_store
-  PRIVATE PkgConfig::modbus open62541::open62541 OpenSSL::Crypto
+  PRIVATE weir_client PkgConfig::modbus open62541::open62541 OpenSSL::Crypto
   TEST weir_store_testing open62541::open62541)
