@@ -16,6 +16,7 @@ std::string hmac_sha256(std::string_view key, std::string_view message);
 // Takes the same time wherever the two differ.
 bool same_secret(std::string_view a, std::string_view b);
 
+std::string encode_base64(std::string_view bytes);
 // The URL-safe alphabet, without padding.
 std::string encode_base64url(std::string_view bytes);
 // Takes either alphabet, with or without padding.

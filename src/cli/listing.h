@@ -9,7 +9,7 @@ namespace weir::cli {
 
 // What the commands that list and change a hub's objects share.
 
-using Cells = std::vector<std::string>;
+using TextCells = std::vector<std::string>;
 
 // A command that talks to a hub, and prints for people unless it is given --json.
 class HubCommand {
@@ -37,8 +37,8 @@ Result<std::vector<Json>> fetch_all(client::Client& hub, const std::string& path
                                     std::size_t page_size, std::string_view member = "");
 
 // As a JSON array, or as aligned columns.
-void print_items(const std::vector<Json>& items, bool as_json, const Cells& headings,
-                 const std::function<Cells(const Json&)>& cells_of);
+void print_items(const std::vector<Json>& items, bool as_json, const TextCells& headings,
+                 const std::function<TextCells(const Json&)>& cells_of);
 
 // The hub's reply, or else a sentence.
 Status print_outcome(const Result<Json>& reply, bool as_json,

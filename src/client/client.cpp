@@ -46,8 +46,7 @@ Status failure_of(const link::HttpReply& reply) {
   return failure;
 }
 
-Client::Client(Account account)
-    : account_(std::move(account)), http_({.ca_file = account_.ca_file}) {
+Client::Client(Account account) : account_(std::move(account)), http_({.tls = {account_.ca_file}}) {
   while (account_.url.ends_with('/')) account_.url.pop_back();
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/input.h"
 #include "hub/config_parts.h"
+#include "hub/history_config.h"
 
 namespace weir::hub {
 namespace {
@@ -11,6 +12,7 @@ Status read_storage(const ConfigTable& root, Config& config) {
   const Settings feed = WEIR_TRY(WEIR_TRY(root.table("feed")).read(feed_settings()));
   config.fixed["store"] = store.cells();
   config.fixed["feed"] = feed.cells();
+  config.fixed["history"] = WEIR_TRY(read_history_limits(root, config.store));
   config.store.min_free_bytes = store.get<std::int64_t>("min_free");
   config.store.namespaces.retention.age = feed.get<Ticks>("retention");
   config.store.namespaces.retention.bytes = feed.get<std::int64_t>("max_size");
@@ -22,7 +24,7 @@ Status read_storage(const ConfigTable& root, Config& config) {
 
 Result<Config> parse_config(std::string_view text, const std::string& file_name) {
   const ConfigTable root = WEIR_TRY(ConfigTable::parse(text, file_name));
-  WEIR_TRY(root.read({}, {"server", "store", "feed", "source", "job", "connection"}));
+  WEIR_TRY(root.read({}, {"server", "store", "feed", "history", "source", "job", "connection"}));
   Config config;
   config.file_name = file_name;
   const Settings server = WEIR_TRY(WEIR_TRY(root.table("server")).read(server_settings()));

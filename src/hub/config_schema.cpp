@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "hub/history_config.h"
 #include "hub/job_config.h"
 #include "hub/server_config.h"
 #include "hub/source_config.h"
@@ -104,7 +105,7 @@ std::string reference_page() {
   page += reference_section("[server]", server_settings());
   page += reference_section("[store]", store_settings());
   page += reference_section("[feed]", feed_settings());
-  return page + source_reference() + job_reference();
+  return page + history_reference() + source_reference() + job_reference();
 }
 
 }  // namespace weir::hub

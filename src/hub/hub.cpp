@@ -30,7 +30,8 @@ Result<std::unique_ptr<Hub>> Hub::open(FileSystem& files, const Clock& clock, Co
 
 Result<SourceReport> Hub::apply(Config config) {
   SourceReport report =
-      WEIR_TRY(sources_.apply(std::move(config.sources), [&](const SourceDefinitions& /*sources*/) {
+      WEIR_TRY(sources_.apply(std::move(config.sources), [&](const SourceDefinitions& sources) {
+        config.jobs.restrict_to_named(sources);
         return jobs_.apply(std::move(config.jobs));
       }));
   // Reading a long list of tags takes several times the memory that running them does.

@@ -1,15 +1,25 @@
 #pragma once
 
 #include "hub/config_table.h"
-#include "hub/placed.h"
+#include "hub/source_definition.h"
 #include "push/job_plan.h"
 
 namespace weir::hub {
 
+struct JobConfig {
+  store::NamespaceName space;
+  push::JobPlan plan;
+  // All that was given for it, its connection included. Equal cells make the same job.
+  std::vector<Cells> given;
+  bool takes_all_by_default = false;
+};
+
 struct JobsConfig {
-  std::vector<Placed<push::JobPlan>> jobs;
+  std::vector<JobConfig> jobs;
 
   std::size_t size() const { return jobs.size(); }
+  // A job that tags name takes only those tags, unless it selects more.
+  void restrict_to_named(const SourceDefinitions& sources);
 };
 
 // Reads [[job]] and [[connection]].

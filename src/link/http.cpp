@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include "base/limits.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 namespace weir::link {
@@ -15,6 +16,8 @@ struct Transfer {
   CURL* handle;
   const HttpRequest& request;
   const std::stop_token& stop;
+  Ticks grace;
+  std::optional<std::chrono::steady_clock::time_point> give_up_at;
   HttpReply reply;
   Status failure;
 
@@ -35,7 +38,10 @@ struct Transfer {
   }
 
   static int on_progress(Transfer* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    return self->stop.stop_requested() ? 1 : 0;
+    if (!self->stop.stop_requested()) return 0;
+    const auto now = std::chrono::steady_clock::now();
+    if (!self->give_up_at) self->give_up_at = now + self->grace;
+    return now >= self->give_up_at ? 1 : 0;
   }
 };
 
@@ -51,6 +57,26 @@ Result<HeaderList> header_list(const HttpHeaders& headers) {
     curl_slist_append(list.get(), line.c_str());
   }
   return list;
+}
+
+void set_route(CURL* handle, const HttpOptions& options) {
+  const TlsOptions& tls = options.tls;
+  if (!tls.ca_file.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAINFO, tls.ca_file.c_str());
+    curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+  }
+  if (!tls.certificate_file.empty()) {
+    curl_easy_setopt(handle, CURLOPT_SSLCERT, tls.certificate_file.c_str());
+    curl_easy_setopt(handle, CURLOPT_SSLKEY, tls.key_file.c_str());
+    // Without this, a key that has a passphrase would ask for it on the terminal.
+    curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
+  }
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, tls.verify ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, tls.verify ? 2L : 0L);
+  // Credentials for this machine must not leave it through a proxy that the environment names.
+  curl_easy_setopt(handle, CURLOPT_NOPROXY,
+                   options.proxy.empty() ? "localhost,127.0.0.0/8,::1" : "");
+  if (!options.proxy.empty()) curl_easy_setopt(handle, CURLOPT_PROXY, options.proxy.c_str());
 }
 
 CURL* new_curl_handle() {
@@ -71,7 +97,7 @@ HttpClient::HttpClient(HttpOptions options)
 
 Result<HttpReply> HttpClient::send(const HttpRequest& request, const std::stop_token& stop) {
   CURL* handle = handle_.get();
-  Transfer transfer{handle, request, stop};
+  Transfer transfer{handle, request, stop, options_.grace};
   const HeaderList headers = WEIR_TRY(header_list(request.headers));
   const long patience = std::chrono::ceil<std::chrono::seconds>(options_.patience).count();
   std::array<char, CURL_ERROR_SIZE> cause{};
@@ -87,12 +113,7 @@ Result<HttpReply> HttpClient::send(const HttpRequest& request, const std::stop_t
                      static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
   }
-  if (!options_.ca_file.empty()) {
-    curl_easy_setopt(handle, CURLOPT_CAINFO, options_.ca_file.c_str());
-    curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
-  }
-  // Credentials for this machine must not leave it through a proxy that the environment names.
-  curl_easy_setopt(handle, CURLOPT_NOPROXY, "localhost,127.0.0.0/8,::1");
+  set_route(handle, options_);
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, static_cast<long>(256 * limits::kKiB));
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, std::min(patience, 15L));
@@ -108,16 +129,43 @@ Result<HttpReply> HttpClient::send(const HttpRequest& request, const std::stop_t
   const CURLcode outcome = curl_easy_perform(handle);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
   WEIR_TRY(transfer.failure);
-  if (outcome != CURLE_OK) {
-    return Status(Code::kUnavailable,
-                  as_utf8(cause[0] != '\0' ? cause.data() : curl_easy_strerror(outcome)));
-  }
   transfer.note_status();
+  // A server may refuse a body and close before it has all been sent.
+  const bool hung_up =
+      outcome == CURLE_GOT_NOTHING || outcome == CURLE_SEND_ERROR || outcome == CURLE_RECV_ERROR;
+  if (outcome != CURLE_OK && !(hung_up && transfer.reply.status >= 400)) {
+    const Status failure(Code::kUnavailable,
+                         as_utf8(cause[0] != '\0' ? cause.data() : curl_easy_strerror(outcome)));
+    return hung_up ? as_hang_up(failure) : failure;
+  }
   for (curl_header* each = nullptr;
        (each = curl_easy_nextheader(handle, CURLH_HEADER, -1, each));) {
     transfer.reply.headers.emplace_back(each->name, each->value);
   }
   return std::move(transfer.reply);
+}
+
+Result<std::string> check_http_url(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  const auto part = [&](CURLUPart which) {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, 0);
+    const std::unique_ptr<char, void (*)(void*)> owner(text, curl_free);
+    return std::string(text == nullptr ? "" : text);
+  };
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      (part(CURLUPART_SCHEME) != "http" && part(CURLUPART_SCHEME) != "https")) {
+    return invalid("expected an address that starts with https:// or http://");
+  }
+  return part(CURLUPART_HOST);
+}
+
+Ticks parse_retry_after(std::string_view header, Time now) {
+  using std::chrono::seconds;
+  if (const auto count = parse_integer<std::uint32_t>(trim(header))) return seconds(*count);
+  const std::time_t date = curl_getdate(std::string(header).c_str(), nullptr);
+  if (date <= 0 || date > (kMaxTime - kUnixEpoch) / seconds(1)) return {};
+  return std::max(Ticks(), kUnixEpoch + seconds(date) - now);
 }
 
 std::string percent_encode(std::string_view text) {

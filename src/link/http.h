@@ -6,18 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "base/status.h"
 #include "base/time.h"
+#include "link/link.h"
 
 namespace weir::link {
 
 using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
 
 struct HttpOptions {
-  // Trusted instead of the system's authorities. Certificates are always verified.
-  std::string ca_file;
+  TlsOptions tls;
   // A request fails once nothing has moved for this long.
   Ticks patience = std::chrono::seconds(90);
+  // Without one, that of the environment is used for other machines.
+  std::string proxy;
+  // How long a request may still finish after a stop.
+  Ticks grace{};
 };
 
 struct HttpRequest {
@@ -52,6 +55,12 @@ class HttpClient {
   HttpOptions options_;
   std::unique_ptr<void, void (*)(void*)> handle_;
 };
+
+// The host of an http or https URL. Errors never repeat the text.
+Result<std::string> check_http_url(const std::string& url);
+
+// A Retry-After header as a pause from `now`; zero if it cannot be read.
+Ticks parse_retry_after(std::string_view header, Time now);
 
 // For a path segment or a query value.
 std::string percent_encode(std::string_view text);

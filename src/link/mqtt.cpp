@@ -4,6 +4,7 @@
 #include <mqtt_protocol.h>
 #include <sys/select.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -17,25 +18,27 @@ constexpr auto kConnectPatience = 10s;
 // On shutdown, how long a message in flight may still be confirmed, so that it is not resent.
 constexpr auto kStopPatience = 1s;
 constexpr int kLoopMilliseconds = 100;
-constexpr int kAtLeastOnce = 1;
+
+MqttConnection& connection_of(void* self) { return *static_cast<MqttConnection*>(self); }
+const char* text_or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
 }  // namespace
 
 Status check_mqtt_topic(std::string_view topic) {
-  if (topic.starts_with('$')) return invalid("topics that begin with $ belong to the broker");
   const std::string text(topic);
-  if (mosquitto_validate_utf8(text.c_str(), static_cast<int>(text.size())) == MOSQ_ERR_SUCCESS &&
+  if (!text.empty() &&
+      mosquitto_validate_utf8(text.c_str(), static_cast<int>(text.size())) == MOSQ_ERR_SUCCESS &&
       mosquitto_pub_topic_check(text.c_str()) == MOSQ_ERR_SUCCESS) {
     return {};
   }
-  return invalid("a topic to publish to cannot hold +, # or control characters");
+  return invalid("a topic to publish to cannot be empty, or hold +, # or control characters");
 }
 
-MqttConnection::MqttConnection(const MqttOptions& options)
-    : broker_(options.broker.text()), keep_alive_(options.keep_alive) {
+MqttConnection::MqttConnection(MqttOptions options)
+    : options_(std::move(options)), broker_(options_.broker.text()) {
   static const int initialised = mosquitto_lib_init();
   WEIR_CHECK(initialised == MOSQ_ERR_SUCCESS);
-  client_ = mosquitto_new(options.client_id.c_str(), true, this);
+  client_ = mosquitto_new(options_.client_id.c_str(), true, this);
 }
 
 MqttConnection::~MqttConnection() {
@@ -43,37 +46,91 @@ MqttConnection::~MqttConnection() {
   mosquitto_destroy(client_);
 }
 
-Result<std::unique_ptr<MqttConnection>> MqttConnection::open(const MqttOptions& options,
+Result<std::unique_ptr<MqttConnection>> MqttConnection::open(MqttOptions options,
                                                              const std::stop_token& stop) {
-  Status status;
-  for (const int version : {MQTT_PROTOCOL_V5, MQTT_PROTOCOL_V311}) {
+  for (;;) {
     std::unique_ptr<MqttConnection> connection(new MqttConnection(options));
-    status = connection->connect(options, version, stop);
+    const Status status = connection->connect(
+        options.version == MqttVersion::k311 ? MQTT_PROTOCOL_V311 : MQTT_PROTOCOL_V5, stop);
     if (status.ok()) return connection;
-    if (!connection->version_in_doubt_) break;
+    if (options.version != MqttVersion::kEither || !connection->version_in_doubt_) return status;
+    options.version = MqttVersion::k311;
   }
-  return status;
 }
 
-Status MqttConnection::connect(const MqttOptions& options, int version,
-                               const std::stop_token& stop) {
-  if (client_ == nullptr) return invalid("the MQTT client id is not valid text");
+void MqttConnection::set_callbacks() {
+  mosquitto_connect_callback_set(
+      client_, [](mosquitto*, void* self, int reason) { connection_of(self).answer_ = reason; });
+  mosquitto_subscribe_callback_set(
+      client_, [](mosquitto*, void* self, int /*id*/, int count, const int* granted) {
+        connection_of(self).answer_ = count > 0 ? granted[0] : int{MQTT_RC_UNSPECIFIED};
+      });
+  mosquitto_publish_v5_callback_set(
+      client_, [](mosquitto*, void* self, int id, int reason, const mosquitto_property*) {
+        std::vector<InFlight>& in_flight = connection_of(self).in_flight_;
+        const auto found = std::ranges::find(in_flight, id, &InFlight::id);
+        if (found != in_flight.end()) found->reason = reason;
+      });
+  mosquitto_disconnect_callback_set(client_, [](mosquitto*, void* self, int reason) {
+    if (reason >= MQTT_RC_UNSPECIFIED) connection_of(self).parting_reason_ = reason;
+  });
+  mosquitto_message_callback_set(
+      client_, [](mosquitto*, void* self, const mosquitto_message* message) {
+        const auto& on_message = connection_of(self).options_.on_message;
+        if (on_message)
+          on_message(message->topic, {static_cast<const char*>(message->payload),
+                                      static_cast<std::size_t>(message->payloadlen)});
+      });
+  if (!options_.tls) return;
+  // The library gives the cause of a failure of TLS in no other way.
+  mosquitto_log_callback_set(client_, [](mosquitto*, void* self, int level, const char* text) {
+    std::string& first = connection_of(self).library_error_;
+    if (level == MOSQ_LOG_ERR && first.empty()) first = text;
+  });
+}
+
+Status MqttConnection::set_tls() {
+  const TlsOptions& tls = *options_.tls;
+  // Without this, a key that has a passphrase would ask for it on the terminal.
+  const auto no_passphrase = [](char*, int, int, void*) { return 0; };
+  if (tls.ca_file.empty()) mosquitto_int_option(client_, MOSQ_OPT_TLS_USE_OS_CERTS, 1);
+  // The library takes a client certificate only beside some source of authorities.
+  const char* no_authorities = tls.ca_file.empty() ? "/dev/null" : nullptr;
+  if (mosquitto_tls_set(client_, text_or_null(tls.ca_file), no_authorities,
+                        text_or_null(tls.certificate_file), text_or_null(tls.key_file),
+                        no_passphrase) != MOSQ_ERR_SUCCESS) {
+    return error(Code::kUnavailable,
+                 "a certificate or key file for the broker at {} cannot be read", broker_);
+  }
+  if (!tls.verify) {
+    mosquitto_tls_opts_set(client_, 0, nullptr, nullptr);
+    mosquitto_tls_insecure_set(client_, true);
+  }
+  if (!options_.alpn.empty())
+    mosquitto_string_option(client_, MOSQ_OPT_TLS_ALPN, options_.alpn.c_str());
+  return {};
+}
+
+Status MqttConnection::connect(int version, const std::stop_token& stop) {
+  if (client_ == nullptr) return {Code::kUnavailable, "the MQTT client id is not valid text"};
   mosquitto_int_option(client_, MOSQ_OPT_PROTOCOL_VERSION, version);
   mosquitto_int_option(client_, MOSQ_OPT_TCP_NODELAY, 1);
-  mosquitto_connect_callback_set(client_, [](mosquitto* /*client*/, void* self, int reason) {
-    static_cast<MqttConnection*>(self)->answer_ = reason;
-  });
-  mosquitto_publish_v5_callback_set(client_, [](mosquitto* /*client*/, void* self, int /*message*/,
-                                                int reason, const mosquitto_property* /*extra*/) {
-    static_cast<MqttConnection*>(self)->answer_ = reason;
-  });
-  if (options.username) {
+  set_callbacks();
+  if (options_.tls) WEIR_TRY(set_tls());
+  if (options_.username) {
     WEIR_TRY(
-        check(mosquitto_username_pw_set(client_, options.username->c_str(),
-                                        options.password ? options.password->c_str() : nullptr)));
+        check(mosquitto_username_pw_set(client_, options_.username->c_str(),
+                                        options_.password ? options_.password->c_str() : nullptr)));
   }
-  WEIR_TRY(check(mosquitto_connect_async(client_, options.broker.host.c_str(), options.broker.port,
-                                         static_cast<int>(keep_alive_.count()))));
+  if (options_.will) {
+    const MqttMessage will = options_.will();
+    WEIR_TRY(
+        check(mosquitto_will_set(client_, will.topic.c_str(), static_cast<int>(will.payload.size()),
+                                 will.payload.data(), will.qos, will.retain)));
+  }
+  WEIR_TRY(
+      check(mosquitto_connect_async(client_, options_.broker.host.c_str(), options_.broker.port,
+                                    static_cast<int>(options_.keep_alive.count()))));
 
   // The library waits with select, which cannot take a higher descriptor.
   if (mosquitto_socket(client_) >= FD_SETSIZE) {
@@ -82,51 +139,97 @@ Status MqttConnection::connect(const MqttOptions& options, int version,
   }
 
   const auto started = steady_clock::now();
-  const Result<int> answer = await_answer(kConnectPatience, stop);
-  if (answer.ok() && *answer == 0) return {};
+  const Status answered = await([&] { return answer_.has_value(); }, kConnectPatience, stop);
+  if (answer_ == 0) return {};
   // An older broker says so, or just hangs up.
   version_in_doubt_ =
-      answer.ok() ? *answer == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION
-                  : !stop.stop_requested() && steady_clock::now() - started < kConnectPatience;
-  WEIR_TRY(answer.status());
-  return error(Code::kUnavailable, "the broker at {} refused the connection: {}", broker_,
-               version == MQTT_PROTOCOL_V5 ? mosquitto_reason_string(*answer)
-                                           : mosquitto_connack_string(*answer));
+      answer_ ? answer_ == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION
+              : !stop.stop_requested() && steady_clock::now() - started < kConnectPatience;
+  WEIR_TRY(answered);
+  constexpr std::array<int, 4> kLoginRefusals{
+      CONNACK_REFUSED_BAD_USERNAME_PASSWORD, CONNACK_REFUSED_NOT_AUTHORIZED,
+      MQTT_RC_BAD_USERNAME_OR_PASSWORD, MQTT_RC_NOT_AUTHORIZED};
+  const bool is_login = std::ranges::count(kLoginRefusals, *answer_) > 0;
+  return error(is_login ? Code::kUnauthenticated : Code::kUnavailable,
+               "the broker at {} refused the {}: {}", broker_,
+               is_login ? "credentials" : "connection",
+               version == MQTT_PROTOCOL_V5 ? mosquitto_reason_string(*answer_)
+                                           : mosquitto_connack_string(*answer_));
 }
 
-Status MqttConnection::publish(const std::string& topic, std::string_view payload,
-                               const std::stop_token& stop) {
-  answer_.reset();
-  WEIR_TRY(
-      check(mosquitto_publish(client_, nullptr, topic.c_str(), static_cast<int>(payload.size()),
-                              payload.data(), kAtLeastOnce, false)));
-  const int reason = WEIR_TRY(await_answer(2 * keep_alive_, stop));
-  if (reason < MQTT_RC_UNSPECIFIED) return {};
-  return error(Code::kUnavailable, "the broker at {} refused a message: {}", broker_,
-               mosquitto_reason_string(reason));
+Status MqttConnection::publish(const MqttMessage& message) {
+  WEIR_TRY(check_mqtt_topic(message.topic));
+  // In place first, since at QoS 0 the callback comes before the call returns.
+  const int result =
+      mosquitto_publish(client_, &in_flight_.emplace_back().id, message.topic.c_str(),
+                        static_cast<int>(message.payload.size()), message.payload.data(),
+                        message.qos, message.retain);
+  if (result == MOSQ_ERR_SUCCESS) return {};
+  in_flight_.pop_back();
+  if (result == MOSQ_ERR_OVERSIZE_PACKET) return refusal(MQTT_RC_PACKET_TOO_LARGE);
+  return as_hang_up(check(result));
 }
 
-Status MqttConnection::keep_alive() { return check(mosquitto_loop(client_, 0, 1)); }
-
-Result<int> MqttConnection::await_answer(std::chrono::seconds patience,
-                                         const std::stop_token& stop) {
-  auto deadline = steady_clock::now() + patience;
-  while (!answer_) {
-    if (stop.stop_requested()) deadline = std::min(deadline, steady_clock::now() + kStopPatience);
-    if (steady_clock::now() >= deadline) {
-      return error(Code::kUnavailable, "the broker at {} does not answer", broker_);
-    }
-    const Status status = check(mosquitto_loop(client_, kLoopMilliseconds, 1));
-    if (!answer_) WEIR_TRY(status);
+Status MqttConnection::confirm(std::size_t& accepted, const std::stop_token& stop) {
+  accepted = 0;
+  Status status;
+  while (status.ok() && accepted < in_flight_.size()) {
+    const std::optional<int>& reason = in_flight_[accepted].reason;
+    status = await([&] { return reason.has_value(); }, 2 * options_.keep_alive, stop);
+    if (reason >= MQTT_RC_UNSPECIFIED) status = refusal(*reason);
+    if (status.ok()) ++accepted;
   }
-  return *answer_;
+  in_flight_.clear();
+  return status;
+}
+
+Status MqttConnection::subscribe(const std::string& filter, const std::stop_token& stop) {
+  answer_.reset();
+  WEIR_TRY(check(mosquitto_subscribe(client_, nullptr, filter.c_str(), 1)));
+  WEIR_TRY(await([&] { return answer_.has_value(); }, 2 * options_.keep_alive, stop));
+  if (*answer_ < MQTT_RC_UNSPECIFIED) return {};
+  return error(Code::kForbidden, "the broker at {} refused the subscription to {}", broker_,
+               filter);
+}
+
+Status MqttConnection::keep_alive(std::chrono::milliseconds wait) {
+  return check(mosquitto_loop(client_, static_cast<int>(wait.count()), 1));
+}
+
+Status MqttConnection::await(const std::function<bool()>& done, std::chrono::seconds patience,
+                             const std::stop_token& stop) {
+  auto deadline = steady_clock::now() + patience;
+  while (!done()) {
+    if (stop.stop_requested()) deadline = std::min(deadline, steady_clock::now() + kStopPatience);
+    if (steady_clock::now() >= deadline)
+      return error(Code::kUnavailable, "the broker at {} does not answer", broker_);
+    const int result = mosquitto_loop(client_, kLoopMilliseconds, 1);
+    const Status status = check(result);
+    if (done()) break;
+    // It is not said which message was meant, so this is not held against any.
+    if (parting_reason_ != 0) {
+      return as_hang_up(error(Code::kUnavailable, "the broker at {} ended the connection: {}",
+                              broker_, mosquitto_reason_string(parting_reason_)));
+    }
+    if (!status.ok()) return result == MOSQ_ERR_KEEPALIVE ? status : as_hang_up(status);
+  }
+  return {};
+}
+
+Status MqttConnection::refusal(int reason) const {
+  Code code = Code::kUnavailable;
+  if (reason == MQTT_RC_PACKET_TOO_LARGE) code = Code::kTooLarge;
+  if (reason == MQTT_RC_PAYLOAD_FORMAT_INVALID) code = Code::kInvalid;
+  return error(code, "the broker at {} refused a message: {}", broker_,
+               mosquitto_reason_string(reason));
 }
 
 Status MqttConnection::check(int result) const {
   if (result == MOSQ_ERR_SUCCESS) return {};
-  const std::string cause = result == MOSQ_ERR_ERRNO       ? std::generic_category().message(errno)
-                            : result == MOSQ_ERR_KEEPALIVE ? "it stopped answering"
-                                                           : mosquitto_strerror(result);
+  std::string cause = result == MOSQ_ERR_ERRNO       ? std::generic_category().message(errno)
+                      : result == MOSQ_ERR_KEEPALIVE ? "it stopped answering"
+                                                     : mosquitto_strerror(result);
+  if (!library_error_.empty()) cause = library_error_;
   return error(Code::kUnavailable, "no connection to the broker at {}: {}", broker_, cause);
 }
 

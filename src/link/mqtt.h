@@ -1,18 +1,34 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
-#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/address.h"
-#include "base/status.h"
+#include "link/link.h"
 
 struct mosquitto;
 
 namespace weir::link {
+
+struct MqttMessage {
+  std::string topic;
+  std::string_view payload;
+  int qos = 1;
+  bool retain = false;
+};
+
+enum class MqttVersion {
+  // Prefers 5, in which a broker can refuse a message instead of dropping it silently, and falls
+  // back for a broker that does not speak it.
+  kEither,
+  k311,
+  k5,
+};
 
 struct MqttOptions {
   Address broker;
@@ -21,8 +37,16 @@ struct MqttOptions {
   std::optional<std::string> password;
   // A silent broker is given up after twice this.
   std::chrono::seconds keep_alive{30};
+  MqttVersion version = MqttVersion::kEither;
+  std::optional<TlsOptions> tls;
+  std::string alpn;
+  // Asked for each attempt to connect. Its payload stays valid until the next time.
+  std::function<MqttMessage()> will;
+  // Runs inside the connection's own calls.
+  std::function<void(std::string_view topic, std::string_view payload)> on_message;
 };
 
+// Allows a leading $, which is for the caller to judge.
 Status check_mqtt_topic(std::string_view topic);
 
 // One connection to a broker, in a clean session. After any failure it is useless, and nothing
@@ -30,27 +54,43 @@ Status check_mqtt_topic(std::string_view topic);
 // For one thread at a time.
 class MqttConnection {
  public:
-  // Prefers MQTT 5, in which a broker can refuse a message instead of dropping it silently, and
-  // falls back to 3.1.1 for a broker that does not speak it.
-  static Result<std::unique_ptr<MqttConnection>> open(const MqttOptions& options,
+  // kUnauthenticated if the broker refuses the login.
+  static Result<std::unique_ptr<MqttConnection>> open(MqttOptions options,
                                                       const std::stop_token& stop);
   ~MqttConnection();
 
-  // At QoS 1. Succeeds only once the broker has accepted the message.
-  Status publish(const std::string& topic, std::string_view payload, const std::stop_token& stop);
-  Status keep_alive();
+  // Starts a message on its way. kInvalid or kTooLarge if the broker can never take it.
+  Status publish(const MqttMessage& message);
+  // Waits until the broker has accepted all messages published since the last call, or fails as
+  // for the first that it has not. `accepted` is set to how many came before that.
+  Status confirm(std::size_t& accepted, const std::stop_token& stop);
+
+  // Returns once the broker has answered, and so has read all that was sent before.
+  Status subscribe(const std::string& filter, const std::stop_token& stop);
+  Status keep_alive(std::chrono::milliseconds wait = {});
 
  private:
-  explicit MqttConnection(const MqttOptions& options);
-  Status connect(const MqttOptions& options, int version, const std::stop_token& stop);
-  // Returns the broker's reason code.
-  Result<int> await_answer(std::chrono::seconds patience, const std::stop_token& stop);
+  struct InFlight {
+    int id = 0;
+    std::optional<int> reason;
+  };
+
+  explicit MqttConnection(MqttOptions options);
+  void set_callbacks();
+  Status set_tls();
+  Status connect(int version, const std::stop_token& stop);
+  Status await(const std::function<bool()>& done, std::chrono::seconds patience,
+               const std::stop_token& stop);
+  Status refusal(int reason) const;
   Status check(int result) const;
 
+  const MqttOptions options_;
   const std::string broker_;
-  const std::chrono::seconds keep_alive_;
   mosquitto* client_;
-  std::optional<int> answer_;
+  std::optional<int> answer_;  // To CONNECT or SUBSCRIBE.
+  std::vector<InFlight> in_flight_;
+  int parting_reason_ = 0;
+  std::string library_error_;
   bool version_in_doubt_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include "base/logging.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "store/history/history_reader.h"
 #include "store/history/segment_builder.h"
 #include "store/mirrored_file.h"
 
@@ -84,6 +85,7 @@ Status Checkpoints::load() {
     if (file.status().code() == Code::kNotFound) file = environment.files.create(path);
     segments_.push_back(std::make_shared<Segment>(context_, info, WEIR_TRY(file)));
   }
+  history_.arrivals().restore(manifest_.arrivals);
   history_.restore(segments_, manifest_.position, manifest_.next_stream_number);
   return {};
 }
@@ -133,6 +135,7 @@ Status Checkpoints::flush_frozen(bool keep_memory) {
   const std::lock_guard lock(state_mutex_);
   Manifest manifest = manifest_;
   manifest.position = frozen.position;
+  manifest.arrivals = history_.arrivals().last_records();
   manifest.next_stream_number = saved.next_stream_number;
   manifest.next_type_number = saved.next_type_number;
   if (saved.is_whole) manifest.catalog_files.clear();
@@ -174,7 +177,7 @@ Result<Checkpoints::SavedCatalog> Checkpoints::save_catalog(const Claim& file) {
   return saved;
 }
 
-Result<bool> Checkpoints::merge(const std::stop_token& stop) {
+Result<bool> Checkpoints::merge(const std::stop_token& stop, const HistoryLimits& limits) {
   const std::lock_guard merging(merge_mutex_);
   const Segments all = segments();
   for (const auto& segment : all) {
@@ -190,22 +193,48 @@ Result<bool> Checkpoints::merge(const std::stop_token& stop) {
 
   // The result is written before the inputs go, and writes must still find room meanwhile.
   const std::uint64_t room = WEIR_TRY(context_.environment.files.free_bytes(context_.folder)) / 2;
-  const auto plan = plan_merge(all, room);
+  const Time now = context_.environment.clock.now();
+  std::optional<Expiry> expiry = limiter_.plan(all, limits, now);
+  const auto plan = expiry ? MergePlan{0, expiry->segments}
+                           : plan_merge(all, std::min(room, limits.largest_segment()));
   if (!plan) return false;
   const auto neighbours = std::span(all).subspan(plan->first, plan->count);
   const Segments inputs(neighbours.begin(), neighbours.end());
 
+  Expired expired;
+  const auto first_kept = [&](StreamNumber number) {
+    return first_kept_key(number, expiry->before);
+  };
   const Claim file(*this);
   auto merged = build_segment(
       file, {inputs.front()->info().commits.after, inputs.back()->info().commits.last},
-      [&](SegmentWriter& writer) { return write_merged(inputs, plan->first == 0, writer, stop); });
+      [&](SegmentWriter& writer) {
+        return write_merged(inputs, plan->first == 0, writer, stop,
+                            expiry ? FirstKept(first_kept) : nullptr, expired);
+      });
   if (!merged.ok() && std::ranges::any_of(inputs, [](const auto& input) {
         return input->awaiting_rebuild().has_value();
       })) {
     return true;
   }
-  WEIR_TRY(replace(inputs, {WEIR_TRY(merged)}));
+  WEIR_TRY(replace(inputs, {WEIR_TRY(merged)}, expired));
+  if (expiry) limiter_.note_done(*expiry, file.number());
   return true;
+}
+
+// A stream keeps its last event however old, and one that is not keyed by time keeps all.
+Result<std::int64_t> Checkpoints::first_kept_key(StreamNumber number, Time wanted) const {
+  const StreamHandle stream = catalog_.view()->stream(number);
+  if (!stream || !stream->layout().key().is_time()) return INT64_MIN;
+  HistoryReader history(history_);
+  const Slice last = WEIR_TRY(history.last(*stream));
+  return last.empty() ? ticks_of(wanted)
+                      : std::min(ticks_of(wanted), last.rows->key(last.begin).word);
+}
+
+HistoryUse Checkpoints::use() const {
+  const std::lock_guard lock(state_mutex_);
+  return {bytes_of(segments_), manifest_.expired};
 }
 
 Status Checkpoints::rebuild(const std::shared_ptr<const Segment>& damaged,
@@ -228,14 +257,16 @@ Status Checkpoints::rebuild(const std::shared_ptr<const Segment>& damaged,
   return replace({damaged}, std::move(rebuilt));
 }
 
-Status Checkpoints::replace(const Segments& inputs, Segments outputs) {
+Status Checkpoints::replace(const Segments& inputs, Segments outputs, const Expired& expired) {
   std::erase(outputs, nullptr);
   const std::lock_guard lock(state_mutex_);
   Segments segments = segments_;
   const auto first = std::ranges::find(segments, inputs.front());
   segments.insert(segments.erase(first, first + std::ssize(inputs)), outputs.begin(),
                   outputs.end());
-  WEIR_TRY(publish(manifest_, std::move(segments)));
+  Manifest manifest = manifest_;
+  manifest.expired.add(expired);
+  WEIR_TRY(publish(std::move(manifest), std::move(segments)));
   history_.replace_segments(segments_);
   return remove_rubbish();
 }

@@ -32,9 +32,10 @@ class Checkpoints {
   // Moves the memtable to a segment, if it still holds `least_bytes` once this caller's turn has
   // come. With zero, saves everything committed so far.
   Status flush(std::size_t least_bytes);
-  // Rebuilds one damaged segment from the log, or else does one merge if one is due. Says whether
-  // there was anything to do.
-  Result<bool> merge(const std::stop_token& stop);
+  // Rebuilds one damaged segment from the log, or else drops what is past the limits, or else
+  // does one merge if one is due. Says whether there was anything to do.
+  Result<bool> merge(const std::stop_token& stop, const HistoryLimits& limits = {});
+  HistoryUse use() const;
 
  private:
   class Claim;
@@ -51,7 +52,8 @@ class Checkpoints {
   Result<SavedCatalog> save_catalog(const Claim& file);
   Status rebuild(const std::shared_ptr<const Segment>& damaged, const std::stop_token& stop);
   // `inputs` are neighbours. Null outputs are left out.
-  Status replace(const Segments& inputs, Segments outputs);
+  Status replace(const Segments& inputs, Segments outputs, const Expired& expired = {});
+  Result<std::int64_t> first_kept_key(StreamNumber number, Time wanted) const;
   Segments segments() const;
   // Null if `fill` added nothing.
   Result<std::shared_ptr<const Segment>> build_segment(
@@ -72,6 +74,7 @@ class Checkpoints {
   std::size_t saved_catalog_records_ = 0;
 
   std::mutex merge_mutex_;
+  Limiter limiter_;
 
   mutable std::mutex state_mutex_;
   Manifest manifest_;

@@ -55,8 +55,9 @@ StreamSpan read_span(ByteReader& reader) {
 Buffer encode_commit(const Commit& commit) {
   Buffer head;
   Buffer body;
-  put_varint(head, commit.origin.hub);
-  put_varint(head, commit.origin.sequence);
+  put_text(head, commit.origin.route);
+  put_varint(head, commit.origin.sender);
+  put_text(head, commit.origin.last_record);
   put_text(head, commit.previous_definitions);
   put_text(head, commit.definitions);
   put_varint(head, commit.batch.blocks.size());
@@ -89,7 +90,7 @@ Result<Commit> decode_commit(const LogRecord& record) {
   ByteReader body(plain.view());
   ByteReader head(body.bytes(head_size));
 
-  Commit commit{.origin = {head.varint(), head.varint()}};
+  Commit commit{.origin = {std::string(head.text()), head.varint(), std::string(head.text())}};
   commit.previous_definitions = head.text();
   commit.definitions = head.text();
   commit.batch.blocks.resize(head.count());

@@ -7,11 +7,14 @@
 
 namespace weir::store {
 
-// Where changes were first made: the id of another hub and its own count of what it sent, by
-// which a receiver drops repeats and stops loops. Zeros for changes made here.
+// Where forwarded changes came from. Empty for changes made here.
 struct Origin {
-  std::uint64_t hub = 0;
-  std::uint64_t sequence = 0;
+  // The namespaces that they have passed through, which stops loops.
+  std::string route;
+  // Unless zero, names a run of writes whose record ids rise, so that a repeat can be told.
+  std::uint64_t sender = 0;
+  std::string last_record;
+
   bool operator==(const Origin&) const = default;
 };
 

@@ -45,7 +45,9 @@ Status CommitGroup::write(WriteRequest request) {
   if (request.batch.changes.empty()) return {};
   const bool has_key_checks = WEIR_TRY(check_streams(request.batch));
   batch_bytes_ += batches_.emplace_back(std::move(request.batch)).bytes();
-  return has_key_checks && !request.removes_if_present ? check_keys_of_last_batch() : Status();
+  return has_key_checks && !request.removes_if_present
+             ? check_keys_of_last_batch(request.origin != Origin())
+             : Status();
 }
 
 Status CommitGroup::create_new_streams(WriteRequest& request) {
@@ -103,16 +105,19 @@ Result<bool> CommitGroup::check_streams(const Batch& batch) const {
   return has_key_checks;
 }
 
-Status CommitGroup::check_keys_of_last_batch() {
+Status CommitGroup::check_keys_of_last_batch(bool is_forwarded) {
   for (; indexed_batches_ < batches_.size(); ++indexed_batches_) {
-    const Batch& batch = batches_[indexed_batches_];
+    Batch& batch = batches_[indexed_batches_];
     const bool is_last = indexed_batches_ + 1 == batches_.size();
-    for (const Change& change : batch.changes) {
+    for (Change& change : batch.changes) {
       auto& earlier = pending_[index_of(change.stream)];
       const Rows& rows = batch.rows_of(change);
       if (is_last && needs_key_check(change.operation)) {
-        WEIR_TRY(check_keys(*stream_at(change.stream), rows, change,
-                            {earlier.data(), earlier.size()}, history_));
+        Status fits = check_keys(*stream_at(change.stream), rows, change,
+                                 {earlier.data(), earlier.size()}, history_);
+        const bool is_misfit = fits.code() == Code::kConflict || fits.code() == Code::kNotFound;
+        if (!fits.ok() && !(is_forwarded && is_misfit)) return fits;
+        if (is_misfit && !is_removal(change.operation)) change.operation = Operation::kUpdate;
       }
       earlier.push_back({&rows, change});
     }

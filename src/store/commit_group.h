@@ -44,7 +44,7 @@ class CommitGroup {
 
  private:
   Status create_new_streams(WriteRequest& request);
-  Status check_keys_of_last_batch();
+  Status check_keys_of_last_batch(bool is_forwarded);
   Result<bool> check_streams(const Batch& batch) const;
   // `number` is live, or was created in this group.
   StreamHandle stream_at(StreamNumber number) const;

@@ -20,6 +20,7 @@ Status Committer::replay(const LogRecord& record) {
     if (!commit.batch.changes.empty()) catalog.reserve_numbers(streams_of(record).highest + 1, 0);
     return {};
   }));
+  history_.arrivals().note(commit.origin);
   history_.apply(commit.batch, commit.position);
   previous_definitions_ = std::move(commit.definitions);
   return {};
@@ -66,7 +67,7 @@ std::vector<Committer::Waiter*> Committer::fill(CommitGroup& group) {
       if (members.size() == queue_.size()) break;
       const Manner& first = queue_.front()->manner;
       const Manner& next = queue_[members.size()]->manner;
-      if (!members.empty() && (first.alone || next.alone || first.origin != next.origin)) break;
+      if (!members.empty() && (first.alone || next.alone)) break;
       members.push_back(queue_[members.size()]);
     }
     members.back()->outcome = group.run(members.back()->principal, members.back()->request);
@@ -92,6 +93,8 @@ Status Committer::append_and_apply(CommitGroup& group, const Position& end, cons
   previous_definitions_ = std::move(commit.definitions);
   // The catalog first, so that whoever sees a change can name its stream.
   if (definitions.size() > 0) catalog_.edit([&](Catalog& catalog) { catalog.put(definitions); });
+  // Before the position moves, so that a checkpoint at that position has it.
+  history_.arrivals().note(origin);
   history_.apply(commit.batch, position);
   for (const Rows& rows : commit.batch.blocks) rows_committed_ += rows.size();
   const std::lock_guard lock(readers_mutex_);

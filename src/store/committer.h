@@ -16,7 +16,7 @@ namespace weir::store {
 class Committer {
  public:
   struct Manner {
-    Origin origin;
+    Origin origin;       // Only for a request that is alone.
     bool alone = false;  // Shares its commit with no other request.
   };
 

@@ -25,6 +25,13 @@ Buffer encode_manifest(const Manifest& manifest) {
       put_varint(out, page.page_end);
     }
   }
+  put_varint(out, manifest.arrivals.size());
+  for (const auto& [sender, last_record] : manifest.arrivals) {
+    put_varint(out, sender);
+    put_text(out, last_record);
+  }
+  put_varint(out, manifest.expired.events);
+  put_signed(out, ticks_of(manifest.expired.newest));
   return out;
 }
 
@@ -41,6 +48,11 @@ Result<Manifest> decode_manifest(std::string_view encoded) {
     segment.pages.resize(reader.count());
     for (PageInfo& page : segment.pages) page = {read_extent(reader), reader.varint()};
   }
+  for (std::size_t left = reader.count(); left > 0; --left) {
+    const std::uint64_t sender = reader.varint();
+    manifest.arrivals[sender] = reader.text();
+  }
+  manifest.expired = {reader.varint(), time_at(reader.signed_varint())};
   if (!reader.ok()) return Status(Code::kDamaged, "the manifest is malformed");
   return manifest;
 }

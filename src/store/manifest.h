@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "store/arrivals.h"
+#include "store/history/limits.h"
 #include "store/history/segment_format.h"
 #include "store/log/position.h"
 
@@ -15,6 +17,8 @@ struct Manifest {
   std::uint32_t next_type_number = 0;
   std::vector<std::uint64_t> catalog_files;  // Oldest first, as are the segments.
   std::vector<SegmentInfo> segments;
+  Arrivals::LastRecords arrivals;
+  Expired expired;
 };
 
 Buffer encode_manifest(const Manifest& manifest);

@@ -170,9 +170,15 @@ Status Namespace::make_room_for_write() {
 Status Namespace::write(const Principal& principal, WriteRequest request) {
   WEIR_TRY(principal.authorize(Right::kEnter, name_.tenant));
   WEIR_TRY(make_room_for_write());
-  WEIR_TRY(parts_->committer->commit(
-      principal, [&](CommitGroup& group) { return group.write(std::move(request)); },
-      {request.origin}));
+  const auto decide = [&](CommitGroup& group) -> Status {
+    if (WEIR_TRY(parts_->history.arrivals().is_repeat(request.origin, request.first_record)))
+      return {};
+    const std::string& deleted = request.deleted_stream;
+    if (deleted.empty()) return group.write(std::move(request));
+    return group.definer().find_stream(deleted) ? group.delete_stream(deleted) : Status();
+  };
+  const bool alone = request.origin != Origin() || !request.deleted_stream.empty();
+  WEIR_TRY(parts_->committer->commit(principal, decide, {request.origin, alone}));
   if (parts_->history.unflushed_bytes() >= options_.memtable_bytes) options_.on_flush_due();
   return {};
 }
@@ -239,13 +245,16 @@ Status Namespace::flush() {
 
 Status Namespace::flush_if_due() {
   const Ticks waited = parts_->environment.clock.now() - parts_->flushed_at.load();
-  const bool is_time = abs(waited) >= std::min(kLongestUnflushed, options_.retention.age);
+  const bool is_time =
+      abs(waited) >= std::min({kLongestUnflushed, options_.retention.age, options_.history.step()});
   return is_time ? flush() : parts_->checkpoints.flush(options_.memtable_bytes);
 }
 
 Result<bool> Namespace::merge(const std::stop_token& stop) {
-  return parts_->checkpoints.merge(stop);
+  return parts_->checkpoints.merge(stop, options_.history);
 }
+
+HistoryUse Namespace::history_use() const { return parts_->checkpoints.use(); }
 
 Status Namespace::trim_log() {
   Log& log = *parts_->log;

@@ -12,6 +12,7 @@
 #include "store/commit_reader.h"
 #include "store/definer.h"
 #include "store/history/history_reader.h"
+#include "store/history/limits.h"
 #include "store/history/segment_writer.h"
 #include "store/log/holds.h"
 #include "store/write_request.h"
@@ -28,6 +29,7 @@ struct NamespaceName {
 
 struct NamespaceOptions {
   Retention retention;
+  HistoryLimits history;
   // A memtable is flushed at this size. Two can exist, which bounds memory and replay time.
   std::size_t memtable_bytes = 24 * limits::kMiB;
   std::uint64_t log_file_bytes = 32 * limits::kMiB;
@@ -101,6 +103,7 @@ class Namespace {
   Condition condition() const;
   // Since the start.
   std::uint64_t rows_committed() const;
+  HistoryUse history_use() const;
 
   // Upkeep, for the store's threads.
   Status flush();

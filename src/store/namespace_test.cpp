@@ -156,11 +156,11 @@ TEST(Namespace, TheLogKeepsWhatNoCheckpointHolds) {
 TEST(Namespace, ACommitKeepsItsOrigin) {
   TestStore test;
   WriteRequest request = test.request("a", Operation::kUpdate, {{1, 1}});
-  request.origin = {77, 5};
+  request.origin = {"north", 77, "5"};
   must(test.space().write(Principal::hub(), std::move(request)));
   test.restart();
   EXPECT_EQ(must(must(test.space().commits(Principal::hub())).read(1, {0, 0})).commit->origin,
-            (Origin{77, 5}));
+            (Origin{"north", 77, "5"}));
 }
 
 TEST(Namespace, EveryPathChecksItsPrincipal) {

@@ -76,8 +76,10 @@ Status Store::load() {
 }
 
 Result<Namespace*> Store::open_namespace(const NamespaceName& name) {
+  NamespaceOptions options = options_.namespaces;
+  if (options_.history.contains(name.key())) options.history = options_.history.at(name.key());
   auto opened = WEIR_TRY(Namespace::open(environment_, folder_ + "/namespaces/" + name.key(), name,
-                                         options_.namespaces));
+                                         std::move(options)));
   const std::lock_guard lock(mutex_);
   return (namespaces_[name.key()] = std::move(opened)).get();
 }

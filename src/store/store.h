@@ -14,6 +14,8 @@ namespace weir::store {
 
 struct StoreOptions {
   NamespaceOptions namespaces;
+  // For the namespaces of these keys, in place of the limits above.
+  std::map<std::string, HistoryLimits> history;
   // Below this much free disk, events are refused, which leaves room for checkpoints.
   std::uint64_t min_free_bytes = 0;
 };

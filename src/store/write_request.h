@@ -22,9 +22,15 @@ struct WriteRequest {
 
   Batch batch;
   std::vector<NewStream> new_streams;
+  // With an origin, the changes were checked where they were made and are not refused here: an
+  // Insert or Replace that does not fit becomes an Update. If the sender's records up to
+  // `origin.last_record` have been written before, nothing is; if only some have, it is kConflict.
   Origin origin;
+  std::string first_record;
   // For a batch of Removes: lets them name keys that are not there.
   bool removes_if_present = false;
+  // If set, the request deletes this stream, should it exist, and does nothing else.
+  std::string deleted_stream;
 };
 
 }  // namespace weir::store

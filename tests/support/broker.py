@@ -1,15 +1,15 @@
 """A real mosquitto, and a subscriber that misses nothing while either is away."""
 
-import json
 import os
 import pwd
 import subprocess
 import threading
 from pathlib import Path
-from typing import Any
+from uuid import uuid4
 
 import paho.mqtt.client as mqtt
 
+from support.jobs import Inbox, job
 from support.ports import ReservedPort
 from support.waiting import PATIENCE_SECONDS, wait_until
 
@@ -26,8 +26,10 @@ class Broker:
         self.port = self._port.number
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, acl: str = "pattern readwrite #", users: dict[str, str] | None = None) -> None:
-        """With `users`, which maps names to passwords, nobody else is let in."""
+    def start(
+        self, acl: str = "pattern readwrite #", users: dict[str, str] | None = None, more: str = ""
+    ) -> None:
+        """With `users`, names and passwords, nobody else is let in. `more` is settings."""
         folder = self._folder
         (folder / "acl").write_text(acl + "\n")
         (folder / "passwords").write_text("")
@@ -45,6 +47,7 @@ class Broker:
             f"persistence_location {folder}/",
             "max_queued_messages 0",
             "set_tcp_nodelay true",
+            more,
         ]
         (folder / "mosquitto.conf").write_text("\n".join(settings) + "\n")
         with (folder / "stderr").open("ab") as messages:
@@ -58,6 +61,9 @@ class Broker:
 
         wait_until(is_ready, "mosquitto to listen")
 
+    def log(self) -> str:
+        return (self._folder / "stderr").read_text()
+
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
@@ -69,55 +75,39 @@ class Broker:
         self._port.release()
 
 
-class Subscriber:
-    """A persistent QoS 1 session on TOPIC, which reconnects by itself."""
+class Subscriber(Inbox):
+    """A persistent QoS 1 session, which reconnects by itself."""
 
-    def __init__(self, broker: Broker, login: tuple[str, str] | None = None) -> None:
+    def __init__(
+        self, broker: Broker, login: tuple[str, str] | None = None, topic: str = TOPIC
+    ) -> None:
         self.messages: list[mqtt.MQTTMessage] = []
         subscribed = threading.Event()
-        self._client = client = mqtt.Client("subscriber", clean_session=False)
+        self._client = client = mqtt.Client(f"subscriber-{uuid4()}", clean_session=False)
         if login:
             client.username_pw_set(*login)
         client.reconnect_delay_set(0.05, 0.2)
-        client.on_connect = lambda *_: client.subscribe(TOPIC, qos=1)
+        client.on_connect = lambda *_: client.subscribe(topic, qos=1)
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = lambda _client, _data, message: self.messages.append(message)
         client.connect("127.0.0.1", broker.port)
         client.loop_start()
         wait_until(subscribed.is_set, "the subscription")
 
-    def records(self) -> list[Any]:
-        """In order of arrival, with repeats."""
-        return [record for message in self.messages[:] for record in json.loads(message.payload)]
+    def payloads(self) -> list[bytes]:
+        return [message.payload for message in self.messages[:]]
 
-    def distinct_records(self) -> list[Any]:
-        """In order of first arrival. A repeated id must carry the same record."""
-        distinct: dict[str, Any] = {}
-        for record in self.records():
-            assert distinct.setdefault(record["id"], record) == record
-        return list(distinct.values())
-
-    def wait_for(self, count: int) -> list[Any]:
-        """Returns the distinct records once there are at least `count`."""
-        wait_until(lambda: len(self.distinct_records()) >= count, f"{count} records")
-        return self.distinct_records()
+    def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
+        self._client.publish(topic, payload, qos=1, retain=retain)
 
     def close(self) -> None:
         self._client.disconnect()
         self._client.loop_stop()
 
 
-def mqtt_job(port: int, job: str = "", destination: str = "") -> str:
-    """The configuration of a brisk job named `cloud`, with further lines for its two tables."""
-    return f"""
-        [[job]]
-        name = "cloud"
-        push_interval = "20ms"
-        retry_delay = "50ms"
-        {job}
-        [job.destination]
-        type = "mqtt"
-        url = "mqtt://127.0.0.1:{port}"
-        topic = "{TOPIC}"
-        {destination}
-    """
+def mqtt_job(port: int, settings: str = "", destination: str = "", name: str = "cloud") -> str:
+    """The configuration of a brisk job, with further lines for its two tables."""
+    topic = "" if "topic" in destination or "edge_node" in destination else f'topic = "{TOPIC}"\n'
+    return job(
+        f'type = "mqtt"\nurl = "mqtt://127.0.0.1:{port}"\n{topic}{destination}', settings, name
+    )

@@ -13,7 +13,7 @@ class Proxy:
         self.swallow_requests = False
         self.swallow_replies = False
         self.swallowed = b""
-        self._peer_port = peer_port
+        self.peer_port = peer_port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._listener.getsockname()[1]
         self._sockets: list[socket.socket] = []
@@ -48,7 +48,7 @@ class Proxy:
 
     def _relay(self, near: socket.socket, far: socket.socket) -> None:
         with near, far, contextlib.suppress(OSError):
-            far.connect(("127.0.0.1", self._peer_port))
+            far.connect(("127.0.0.1", self.peer_port))
             while True:
                 for source in select.select([near, far], [], [])[0]:
                     if not (data := source.recv(65536)):

@@ -1,83 +1,151 @@
 #include "push/mqtt/mqtt_destination.h"
 
-#include "base/crypto.h"
-#include "link/mqtt.h"
+#include "base/hash.h"
+#include "push/connection_settings.h"
 
 namespace weir::push {
 namespace {
 
-constexpr std::uint16_t kMqttPort = 1883;
+// Within what each of the clouds, and libmosquitto, allows unconfirmed.
+constexpr std::size_t kMessagesInFlight = 16;
 
 class MqttDestination final : public Destination {
  public:
-  MqttDestination(link::MqttOptions options, std::string topic)
-      : options_(std::move(options)), topic_(std::move(topic)) {}
+  MqttDestination(std::shared_ptr<MqttSession> session, Publishing publishing,
+                  const Surroundings& job)
+      : session_(std::move(session)),
+        publishing_(std::move(publishing)),
+        payload_(job.format.make(job.payload)),
+        newest_before_(job.newest_delivered) {}
 
-  Status prepare(const std::stop_token& stop) override {
-    if (connection_ && connection_->keep_alive().ok()) return {};
-    connection_.reset();
-    connection_ = WEIR_TRY(link::MqttConnection::open(options_, stop));
-    return {};
-  }
+  Payload& payload() override { return *payload_; }
+  Status prepare(const std::stop_token& stop) override { return session_->prepare(stop); }
 
-  Status send(std::string_view message, const std::stop_token& stop) override {
-    Status status = connection_->publish(topic_, message, stop);
-    if (!status.ok()) connection_.reset();
-    return status;
+  Receipt send(const Shipment& shipment, const std::stop_token& stop) override {
+    std::vector<link::MqttMessage> messages;
+    Status refused;
+    for (const Message& message : shipment.messages) {
+      if (publishing_.check_topic != nullptr) refused = publishing_.check_topic(message.topic);
+      if (!refused.ok()) break;
+      messages.push_back({message.topic, message.body.view(), publishing_.qos,
+                          publishing_.retain && is_newest(shipment, message)});
+      if (publishing_.topic_suffix) {
+        messages.back().topic += publishing_.topic_suffix(message_id(shipment.parcel, message));
+      }
+    }
+    Receipt receipt = session_->publish(messages, stop);
+    if (receipt.status.ok()) receipt.status = refused;
+    if (link::is_hang_up(receipt.status) && !publishing_.hang_up_advice.empty()) {
+      receipt.status = link::as_hang_up(error(
+          Code::kUnavailable, "{}; {}", receipt.status.message(), publishing_.hang_up_advice));
+    }
+    return receipt;
   }
 
  private:
-  const link::MqttOptions options_;
-  const std::string topic_;
-  std::unique_ptr<link::MqttConnection> connection_;
-};
-
-Result<std::unique_ptr<Destination>> make(const Settings& settings) {
-  const auto optional_text = [&](std::string_view name) {
-    return settings.has(name) ? std::optional(settings.text(name)) : std::nullopt;
-  };
-  link::MqttOptions options{
-      WEIR_TRY(settings.check("url", parse_url(settings.text("url"), "mqtt", kMqttPort))),
-      // Random, since two clients with one id keep evicting each other.
-      optional_text("client_id").value_or(fmt::format("weir{:016x}", random_word())),
-      optional_text("username"), optional_text("password"),
-      std::chrono::ceil<std::chrono::seconds>(settings.get<Ticks>("keep_alive"))};
-  if (options.password && !options.username) return settings.blame("password", "needs a username");
-  if (options.client_id.empty()) return settings.blame("client_id", "cannot be empty");
-  const std::string& topic = settings.text("topic");
-  if (const Status valid = link::check_mqtt_topic(topic); !valid.ok()) {
-    return settings.blame("topic", valid.message());
+  // Whether nothing later has been sent to its topic, so that it may be the retained message.
+  bool is_newest(const Shipment& shipment, const Message& message) {
+    const RecordView last = shipment.parcel[message.end - 1];
+    if (shipment.course == Course::kResent || last.stamp.provenance == Provenance::kWindow)
+      return false;
+    std::string id = record_id(last);
+    std::string& newest = newest_[message.topic];
+    if (shipment.course == Course::kCatchUp && id < (newest.empty() ? newest_before_ : newest))
+      return false;
+    newest = std::max(newest, id);
+    return true;
   }
-  return std::make_unique<MqttDestination>(std::move(options), topic);
-}
+
+  const std::shared_ptr<MqttSession> session_;
+  const Publishing publishing_;
+  const std::unique_ptr<Payload> payload_;
+  const std::string newest_before_;
+  boost::unordered_flat_map<std::string, std::string, TextHash> newest_;  // Ids, by topic.
+};
 
 }  // namespace
 
-DestinationKind mqtt_destination_kind() {
+SettingList mqtt_link_settings(std::optional<std::string_view> message_rate,
+                               std::optional<std::string_view> byte_rate) {
+  using Kind = Setting::Kind;
   return {
-      .name = "mqtt",
-      .help = "Publishes to an MQTT 5 or 3.1.1 broker at QoS 1, without TLS.",
-      .settings =
-          {
-              {.name = "url",
-               .help = "`mqtt://HOST:PORT`; the port defaults to 1883.",
-               .required = true},
-              {.name = "topic", .help = "Where every message goes.", .required = true},
-              {.name = "client_id", .help = "Without it, a random one."},
-              {.name = "username", .help = "For a broker that asks for one."},
-              {.name = "password", .help = "Best given as `${NAME}`."},
-              {"keep_alive",
-               Setting::Kind::kDuration,
-               "30s",
-               "A broker that is silent, or leaves a message unconfirmed, for twice this is given "
+      {.name = "keep_alive",
+       .kind = Kind::kDuration,
+       .preset = "30s",
+       .help = "A broker that is silent, or leaves a message unconfirmed, for twice this is given "
                "up and tried anew.",
-               false,
-               {},
-               5'000,
-               3'600'000},
-          },
-      .make = make,
+       .least = 5'000,
+       .most = 1'177'000},
+      {"max_message_rate",
+       Kind::kInteger,
+       message_rate,
+       "Messages in a second over the connection.",
+       false,
+       {},
+       1,
+       1'000'000},
+      {"max_byte_rate", Kind::kSize, byte_rate,
+       "Bytes of payload in a second over the connection."},
   };
+}
+
+MqttAccess read_mqtt_access(const Settings& connection, link::MqttOptions options) {
+  options.keep_alive = std::chrono::ceil<std::chrono::seconds>(connection.get<Ticks>("keep_alive"));
+  return {.options = std::move(options),
+          .messages_per_second = connection.find<std::int64_t>("max_message_rate").value_or(0),
+          .bytes_per_second = connection.find<std::int64_t>("max_byte_rate").value_or(0)};
+}
+
+SettingList cloud_link_settings(std::optional<std::string_view> message_rate,
+                                std::optional<std::string_view> byte_rate) {
+  return joined(
+      {{{"port", Setting::Kind::kInteger, "8883", "Of MQTT over TLS.", false, {}, 1, 65'535}},
+       tls_settings(),
+       mqtt_link_settings(message_rate, byte_rate)});
+}
+
+Result<MqttAccess> read_cloud_access(const DestinationSettings& settings, std::string host,
+                                     std::string client_id) {
+  const auto port = static_cast<std::uint16_t>(settings.connection.get<std::int64_t>("port"));
+  MqttAccess access = read_mqtt_access(settings.connection, {.broker = {std::move(host), port},
+                                                             .client_id = std::move(client_id),
+                                                             .version = link::MqttVersion::k311,
+                                                             .tls = WEIR_TRY(read_tls(settings))});
+  access.password_lifetime = settings.connection.find<Ticks>("token_lifetime").value_or(Ticks());
+  return access;
+}
+
+Setting token_lifetime_setting() {
+  return {.name = "token_lifetime",
+          .kind = Setting::Kind::kDuration,
+          .preset = "1h",
+          .help = "The connection is made anew, with a fresh token, after three quarters of this.",
+          .least = 2'000,
+          .most = 86'400'000};
+}
+
+Result<Topic> read_topic(const DestinationSettings& settings, std::string_view key,
+                         std::string_view text) {
+  Topic topic =
+      WEIR_TRY(settings.destination.check(key, Topic::parse(text, settings.job.text("name"))));
+  const Status valid = link::check_mqtt_topic(topic.example());
+  if (!valid.ok()) return settings.destination.blame(key, valid.message());
+  return topic;
+}
+
+DestinationPlan plan_publisher(const DestinationSettings& settings, MqttAccess access, Topic topic,
+                               Publishing publishing) {
+  std::string identity =
+      fmt::format("client id \"{}\" at {}", access.options.client_id, access.options.broker.text());
+  return {.make =
+              [key = settings.connection_key, access = std::move(access),
+               publishing = std::move(publishing)](const Surroundings& job) {
+                return std::make_unique<MqttDestination>(MqttSession::share(key, access, job.clock),
+                                                         publishing, job);
+              },
+          .in_flight = kMessagesInFlight,
+          .topic = std::move(topic),
+          .identity = std::move(identity)};
 }
 
 }  // namespace weir::push

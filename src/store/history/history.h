@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/shared_mutex.h"
+#include "store/arrivals.h"
 #include "store/history/last_events.h"
 #include "store/history/memtable.h"
 #include "store/history/segment.h"
@@ -39,6 +40,7 @@ class History {
   // `segments` holds the same events as before.
   void replace_segments(Segments segments);
   std::size_t memtable_bytes() const { return memtable_bytes_; }
+  Arrivals& arrivals() { return arrivals_; }
 
  private:
   friend class HistoryReader;
@@ -51,6 +53,7 @@ class History {
   std::shared_ptr<const Segments> segments_;
   mutable LastEvents last_events_;
   Position position_;
+  Arrivals arrivals_;
   std::atomic<std::size_t> active_bytes_ = 0;
 };
 

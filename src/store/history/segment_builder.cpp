@@ -21,18 +21,23 @@ Status write_memtable(const Memtable& memtable, SegmentWriter& writer) {
 }
 
 Status write_merged(const Segments& inputs, bool includes_oldest, SegmentWriter& writer,
-                    const std::stop_token& stop) {
+                    const std::stop_token& stop, const FirstKept& first_kept, Expired& expired) {
   const KeyRange everything;
   LayerMerger merger;
   merger.set_segments(inputs, false);
   StreamNumber from{};
   while (const auto stream = WEIR_TRY(merger.first_stream_from(from))) {
+    const KeyView kept{first_kept ? WEIR_TRY(first_kept(*stream)) : INT64_MIN};
     merger.open(*stream, everything, Direction::kForward);
     Slice slice = WEIR_TRY(merger.next());
     if (!includes_oldest) WEIR_TRY(writer.add_erased(*stream, merger.erased()));
     for (; !slice.empty(); slice = WEIR_TRY(merger.next())) {
       if (stop.stop_requested()) return {Code::kUnavailable, "the merge was stopped"};
-      WEIR_TRY(writer.add_events(*stream, *slice.rows, slice.begin, slice.end));
+      const std::size_t begin =
+          std::clamp(first_kept ? slice.rows->lower_bound(kept) : 0, slice.begin, slice.end);
+      if (begin > slice.begin)
+        expired.add({begin - slice.begin, time_at(slice.rows->key(begin - 1).word)});
+      WEIR_TRY(writer.add_events(*stream, *slice.rows, begin, slice.end));
     }
     from = StreamNumber{index_of(*stream) + 1};
   }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "store/history/limits.h"
 #include "store/history/memtable.h"
 #include "store/history/segment.h"
 #include "store/history/segment_writer.h"
@@ -14,10 +15,14 @@ namespace weir::store {
 
 Status write_memtable(const Memtable& memtable, SegmentWriter& writer);
 
+// Gives the word of the key below which a stream's events are dropped.
+using FirstKept = std::function<Result<std::int64_t>(StreamNumber)>;
+
 // `inputs` are neighbours in age. If they include the oldest segment, there is nothing left for
-// their removals to hide, and those are dropped. Fails with kUnavailable on `stop`.
+// their removals to hide, and those are dropped. Only then may there be a `first_kept`, whose
+// work is added to `expired`. Fails with kUnavailable on `stop`.
 Status write_merged(const Segments& inputs, bool includes_oldest, SegmentWriter& writer,
-                    const std::stop_token& stop);
+                    const std::stop_token& stop, const FirstKept& first_kept, Expired& expired);
 
 // Adds the commits after `commits.after` to `memtable`, until it holds `most_bytes` or has them
 // all, and returns the sequence of the last. kGone if the log lacks one.
