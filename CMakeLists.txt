@@ -17,9 +17,7 @@ include(cmake/Library.cmake)
 
 # A folder may link only to those before it.
 foreach(folder base model link store query access feed client collect push hub api cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 if(BUILD_TESTING AND CMAKE_BUILD_TYPE STREQUAL "Release")
   add_subdirectory(bench)

@@ -80,7 +80,7 @@ class [[nodiscard]] Result {
   Result(Status failure) : status_(std::move(failure)) { WEIR_CHECK(!status_.ok()); }
   template <typename U = T>
     requires std::is_convertible_v<U, T>
-  Result(U&& value) : value_(std::forward<U>(value)) {}
+  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
 
   bool ok() const { return status_.ok(); }
   const Status& status() const& { return status_; }
