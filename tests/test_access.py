@@ -1,6 +1,16 @@
 import pytest
-
-from support.access import (DELETE, ENTRIES, MANAGE, READ, WRITE, Member, add_access, clients_path, entry, set_access)
+from support.access import (
+    DELETE,
+    ENTRIES,
+    MANAGE,
+    READ,
+    WRITE,
+    Member,
+    add_access,
+    clients_path,
+    entry,
+    set_access,
+)
 from support.client import Signup
 from support.omf import SERIES, send_omf
 from support.sds import READING, at, event
@@ -21,15 +31,27 @@ def secret_stream(api):
 
 def test_every_route_refuses_a_stream_that_the_client_has_no_right_to(hub, secret_stream):
     writer = Member(hub, "writer")
-    hub.api.send("POST", "~/StreamViews/v", {"SourceTypeId": "Reading", "TargetTypeId": "Reading"}, status=200)
+    hub.api.send(
+        "POST",
+        "~/StreamViews/v",
+        {"SourceTypeId": "Reading", "TargetTypeId": "Reading"},
+        status=200,
+    )
     paths = hub.api.get("/weir/v1/openapi.json")["paths"]
-    bodies = {"": {"TypeId": "Reading"}, "Metadata": {}, "AccessControl": {ENTRIES: []}, "Owner": {"Type": 2, "ObjectId": writer.id}}
+    bodies = {
+        "": {"TypeId": "Reading"},
+        "Metadata": {},
+        "AccessControl": {ENTRIES: []},
+        "Owner": {"Type": 2, "ObjectId": writer.id},
+    }
     tried = 0
     for path, operations in paths.items():
         head, found, rest = path.partition("/Streams/{streamId}")
         for method in operations if found and head.endswith("{namespaceId}") else ():
             body = [] if method == "patch" else bodies.get(rest.strip("/"), [])
-            address = f"~/Streams/secret{rest.replace('{key}', 'k')}?{WINDOW}&streamViewId=v&select=Value"
+            address = (
+                f"~/Streams/secret{rest.replace('{key}', 'k')}?{WINDOW}&streamViewId=v&select=Value"
+            )
             writer.refusal(method.upper(), address, body, status=403)
             tried += 1
     assert tried > 25
@@ -64,13 +86,21 @@ def test_bulk_writes_are_refused_whole(hub, secret_stream):
     items = [{"containerid": name, "values": [event(5, 5)]} for name in ("open", "secret")]
     for action in ("create", "delete"):
         send_omf(writer, "data", items, 403, action=action)
-        send_omf(writer, "container", [{"id": name, "typeid": "Reading", "name": "x"} for name in ("open", "secret")], 403, action=action)
+        send_omf(
+            writer,
+            "container",
+            [{"id": name, "typeid": "Reading", "name": "x"} for name in ("open", "secret")],
+            403,
+            action=action,
+        )
     assert hub.api.stream_ids() == ["m.v", "open", "secret"]
     assert hub.api.values("open") == hub.api.values("m.v") == [1]
 
 
 def test_the_three_roles(hub, secret_stream):
-    reader, writer, administrator = (Member(hub, role) for role in ("reader", "writer", "administrator"))
+    reader, writer, administrator = (
+        Member(hub, role) for role in ("reader", "writer", "administrator")
+    )
     assert reader.values("open") == [1]
     reader.refusal("PUT", "~/Streams/open/Data", [event(2, 2)], status=403)
     reader.refusal("POST", "~/Streams/new", {"TypeId": "Reading"}, status=403)
@@ -94,7 +124,15 @@ def test_the_three_roles(hub, secret_stream):
 
 def test_a_tenant_sees_nothing_of_another(hub, secret_stream):
     stranger = Member(hub, "administrator", tenant="acme")
-    for path in ("~", "~/Streams", "~/Streams/open/Data/Last", "~/signups", clients_path(), "/api/v1/Tenants/default/Roles", "/api/v1/Tenants/nowhere/Namespaces"):
+    for path in (
+        "~",
+        "~/Streams",
+        "~/Streams/open/Data/Last",
+        "~/signups",
+        clients_path(),
+        "/api/v1/Tenants/default/Roles",
+        "/api/v1/Tenants/nowhere/Namespaces",
+    ):
         stranger.refusal("GET", path, status=403)
     stranger.refusal("POST", "/weir/v1/last", {"query": "*"}, status=403)
     stranger.refusal("POST", "/write", b"m v=1", status=403)
@@ -106,7 +144,9 @@ def test_a_tenant_sees_nothing_of_another(hub, secret_stream):
 
 
 def test_entries_for_clients_and_own_roles_and_a_denial_wins(hub, secret_stream):
-    role = hub.api.send("POST", "/api/v1/Tenants/default/Roles", {"Name": "contractors"}, status=201).json()
+    role = hub.api.send(
+        "POST", "/api/v1/Tenants/default/Roles", {"Name": "contractors"}, status=201
+    ).json()
     contractor, feeder = Member(hub, "contractors"), Member(hub)
     assert contractor.stream_ids() == []
     set_access(hub.api, "secret", entry(role["Id"], READ | WRITE), entry(feeder, WRITE))
@@ -126,13 +166,19 @@ def test_entries_for_clients_and_own_roles_and_a_denial_wins(hub, secret_stream)
 def test_owners(hub, secret_stream):
     writer, reader = Member(hub, "writer"), Member(hub, "reader")
     writer.create_stream("mine")
-    assert writer.get("~/Streams/mine/Owner") == {"Type": 2, "ObjectId": writer.id, "TenantId": "default"}
+    assert writer.get("~/Streams/mine/Owner") == {
+        "Type": 2,
+        "ObjectId": writer.id,
+        "TenantId": "default",
+    }
     set_access(writer, "mine")
     writer.update("mine", [event(1, 1)])
     hub.api.send("PUT", writer.path, {"RoleIds": ["reader"]}, status=200)
     writer.refusal("PUT", "~/Streams/mine/Data", [event(2, 2)], status=403)
 
-    hub.api.send("PUT", "~/Streams/mine/Owner", {"Type": "Client", "ObjectId": reader.id}, status=204)
+    hub.api.send(
+        "PUT", "~/Streams/mine/Owner", {"Type": "Client", "ObjectId": reader.id}, status=204
+    )
     reader.update("mine", [event(2, 2)])
     assert reader.values("mine") == [1, 2]
 
@@ -140,7 +186,9 @@ def test_owners(hub, secret_stream):
 def test_new_objects_start_with_their_collection_s_list(hub, secret_stream):
     reader, writer = Member(hub, "reader"), Member(hub, "writer")
     writer.refusal("PUT", "~/AccessControl/Streams", {ENTRIES: []}, status=403)
-    hub.api.send("PUT", "~/AccessControl/Streams", {ENTRIES: [entry(reader, WRITE | DELETE)]}, status=204)
+    hub.api.send(
+        "PUT", "~/AccessControl/Streams", {ENTRIES: [entry(reader, WRITE | DELETE)]}, status=204
+    )
     hub.restart()
     reader.url = writer.url = hub.url
     writer.refusal("POST", "~/Streams/new", {"TypeId": "Reading"}, status=403)
@@ -150,7 +198,12 @@ def test_new_objects_start_with_their_collection_s_list(hub, secret_stream):
 
 def test_types_and_views_have_lists_too(hub, secret_stream):
     writer = Member(hub, "writer")
-    hub.api.send("POST", "~/StreamViews/v", {"SourceTypeId": "Reading", "TargetTypeId": "Reading"}, status=200)
+    hub.api.send(
+        "POST",
+        "~/StreamViews/v",
+        {"SourceTypeId": "Reading", "TargetTypeId": "Reading"},
+        status=200,
+    )
     for path in ("~/Types/Reading", "~/StreamViews/v"):
         hub.api.send("PUT", f"{path}/AccessControl", {ENTRIES: []}, status=204)
     hub.crash_and_restart()
@@ -167,11 +220,19 @@ def test_types_and_views_have_lists_too(hub, secret_stream):
 def test_a_stale_version_of_a_list_is_refused(secret_stream):
     api, path = secret_stream, "~/Streams/open/AccessControl"
     version = {"If-Match": api.send("GET", path, status=200).headers["ETag"]}
-    patch = [{"op": "replace", "path": f"/{ENTRIES.lower()}/0/AccessRights", "value": "Read, ManageAccessControl"}]
+    patch = [
+        {
+            "op": "replace",
+            "path": f"/{ENTRIES.lower()}/0/AccessRights",
+            "value": "Read, ManageAccessControl",
+        }
+    ]
     api.send("PATCH", path, patch, headers=version, status=204)
     api.refusal("PATCH", path, patch, headers=version, status=412)
     assert api.get(path)[ENTRIES][0]["AccessRights"] == READ | MANAGE
-    assert "no role 'nobody'" in api.refusal("PUT", path, {ENTRIES: [entry("nobody", READ)]}, status=400)
+    assert "no role 'nobody'" in api.refusal(
+        "PUT", path, {ENTRIES: [entry("nobody", READ)]}, status=400
+    )
     assert ENTRIES in api.refusal("PUT", path, {}, status=400)
 
 
@@ -184,13 +245,18 @@ def test_taking_a_right_away_stops_tokens_and_signups_that_exist(hub, secret_str
     reader.refusal("GET", "~/Streams/open/Data/Last", status=403)
 
 
-@pytest.mark.parametrize(("method", "rest", "body"), [("DELETE", "", None), ("PUT", "", {"Enabled": False}), ("DELETE", "/Secrets/1", None)])
+@pytest.mark.parametrize(
+    ("method", "rest", "body"),
+    [("DELETE", "", None), ("PUT", "", {"Enabled": False}), ("DELETE", "/Secrets/1", None)],
+)
 def test_revoking_a_client_ends_its_tokens_and_its_logins(hub, method, rest, body):
     reader = Member(hub, "reader", Id="reader-1")
     signup = Signup(reader, "open")
     assert hub.api.send(method, reader.path + rest, body, status=None).ok
     reader.refusal("GET", f"{signup.path}/updates?bookmark={signup.bookmark}", status=401)
-    reader.send("POST", TOKEN, data={"grant_type": "client_credentials", **reader.credentials}, status=400)
+    reader.send(
+        "POST", TOKEN, data={"grant_type": "client_credentials", **reader.credentials}, status=400
+    )
     hub.api.refusal("POST", clients_path(), {"Id": "Reader-1"}, status=409)
     hub.api.send("PUT", reader.path, {"Enabled": True}, status=None)
     reader.refusal("GET", "~/Streams", status=401)
@@ -199,7 +265,14 @@ def test_revoking_a_client_ends_its_tokens_and_its_logins(hub, method, rest, bod
 def test_a_signup_is_its_owner_s(hub):
     owner, other = Member(hub, "reader"), Member(hub, "writer")
     signup = Signup(owner, "a")
-    for rest in ("", "/owner", "/resources", "/snapshot", f"/updates?bookmark={signup.bookmark}", f"/events?bookmark={signup.bookmark}"):
+    for rest in (
+        "",
+        "/owner",
+        "/resources",
+        "/snapshot",
+        f"/updates?bookmark={signup.bookmark}",
+        f"/events?bookmark={signup.bookmark}",
+    ):
         other.refusal("GET", signup.path + rest, status=403)
     other.refusal("DELETE", signup.path, status=403)
     assert other.get("~/signups") == {"signups": []}
@@ -209,7 +282,9 @@ def test_a_signup_is_its_owner_s(hub):
 
 def test_secrets_are_shown_once_and_stored_nowhere(hub):
     member = Member(hub, "reader", AccessTokenLifetime=60)
-    second = hub.api.send("POST", f"{member.path}/Secrets", {"Description": "next"}, status=201).json()["Secret"]
+    second = hub.api.send(
+        "POST", f"{member.path}/Secrets", {"Description": "next"}, status=201
+    ).json()["Secret"]
     form = {"grant_type": "client_credentials", "client_id": member.id, "client_secret": second}
     assert member.send("POST", TOKEN, data=form, status=200).json()["expires_in"] == 60
     shown = str([hub.api.get(clients_path()), hub.api.get(f"{member.path}/Secrets")]) + hub.stderr
@@ -232,7 +307,10 @@ def test_failed_logins_are_limited_on_every_route_that_takes_a_secret(hub):
     replies = [guesser.send("POST", TOKEN, data=guess, status=None) for _ in range(25)]
     assert [reply.status_code for reply in replies[:10]] == [400] * 10
     assert next(reply for reply in replies if reply.status_code == 429).headers["Retry-After"]
-    statuses = {guesser.send("POST", "/write", b"m v=1", auth=(victim.id, "guess"), status=None).status_code for _ in range(3)}
+    statuses = {
+        guesser.send("POST", "/write", b"m v=1", auth=(victim.id, "guess"), status=None).status_code
+        for _ in range(3)
+    }
     assert 429 in statuses
     victim.write_lines("m v=1")
     hub.api.log_in(hub.credentials)

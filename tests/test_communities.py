@@ -1,5 +1,4 @@
 import pytest
-
 from support.access import READ, SHARE, WRITE, Member, add_access, entry, set_access
 from support.client import Signup
 from support.sds import event
@@ -8,7 +7,7 @@ COMMUNITIES = "/api/v1-preview/Communities"
 
 
 class Sharing:
-    """Tenant `default` shares stream `shared`, and not `private`, with a reader of tenant `acme`."""
+    """Tenant `default` shares stream `shared`, and not `private`, with a reader of `acme`."""
 
     def __init__(self, hub):
         self.host = api = hub.api
@@ -36,10 +35,18 @@ def test_a_member_finds_the_community_its_role_and_its_streams(hub, sharing):
     older = guest.get(f"/api/v1/tenants/acme/communities/{sharing.id}")
     assert [each["Id"] for each in older["Tenants"]] == ["default", "acme"]
     (role,) = (each for each in guest.get("/api/v1/Tenants/acme/Roles") if each["CommunityId"])
-    assert (role["Id"], role["RoleTypeId"]) == (sharing.role, "f79a55da-7c76-4600-a809-0f62ca9971d9")
+    assert (role["Id"], role["RoleTypeId"]) == (
+        sharing.role,
+        "f79a55da-7c76-4600-a809-0f62ca9971d9",
+    )
 
     (found,) = guest.get(sharing.search, query="one")
-    assert (found["Id"], found["TenantId"], found["NamespaceId"], found["CommunityId"]) == ("shared", "default", "default", sharing.id)
+    assert (found["Id"], found["TenantId"], found["NamespaceId"], found["CommunityId"]) == (
+        "shared",
+        "default",
+        "default",
+        sharing.id,
+    )
     assert guest.get(found["Self"].removeprefix(hub.url) + "/Data/Last") == event(1, 1)
     assert guest.get("~/Streams/shared/Resolved")["Type"]["Id"] == "Reading"
     assert guest.get(f"{sharing.path}/Summary") == {"TotalStreams": 1, "StreamsContributed": 0}
@@ -49,8 +56,18 @@ def test_a_member_finds_the_community_its_role_and_its_streams(hub, sharing):
 def test_search_spans_namespaces_and_pages_by_link(hub, sharing):
     other = "/api/v1/Tenants/default/Namespaces/other"
     hub.api.send("POST", other, status=201)
-    hub.api.send("PATCH", f"{other}/AccessControl/Streams",
-                 [{"op": "add", "path": "/RoleTrusteeAccessControlEntries/-", "value": entry(sharing.role, READ)}], status=204)
+    hub.api.send(
+        "PATCH",
+        f"{other}/AccessControl/Streams",
+        [
+            {
+                "op": "add",
+                "path": "/RoleTrusteeAccessControlEntries/-",
+                "value": entry(sharing.role, READ),
+            }
+        ],
+        status=204,
+    )
     hub.api.write_lines("a v=1\nb v=1", namespace="other")
     found, address = [], f"{sharing.search}?pageSize=2&orderBy=id desc"
     while address:
@@ -63,7 +80,14 @@ def test_search_spans_namespaces_and_pages_by_link(hub, sharing):
 def test_a_member_can_do_nothing_else(hub, sharing):
     guest = sharing.guest
     add_access(hub.api, "shared", entry(sharing.role, READ | WRITE))
-    for path in ("~/Streams/private", "~/Streams/missing", "~/Types", "~/Types/Reading", "~/Streams/shared/AccessControl", "~/Streams/shared/Owner"):
+    for path in (
+        "~/Streams/private",
+        "~/Streams/missing",
+        "~/Types",
+        "~/Types/Reading",
+        "~/Streams/shared/AccessControl",
+        "~/Streams/shared/Owner",
+    ):
         guest.refusal("GET", path, status=403)
     guest.refusal("PUT", "~/Streams/shared/Data", [event(2, 2)], status=403)
     guest.refusal("POST", "/write", b"m v=1", status=403)
@@ -88,12 +112,16 @@ def test_a_signup_follows_what_is_shared_until_it_is_unshared(hub, sharing):
         hub.api.update(name, [event(2, 2)])
     hub.crash_and_restart()
     guest.url = hub.url
-    assert [(each["resourceId"], each["events"]) for each in signup.read()] == [("shared", [event(2, 2)])]
+    assert [(each["resourceId"], each["events"]) for each in signup.read()] == [
+        ("shared", [event(2, 2)])
+    ]
 
     set_access(hub.api, "shared")
     hub.api.update("shared", [event(3, 3)])
     assert signup.read() == guest.get(sharing.search) == []
-    assert not any(each["isAccessible"] for each in guest.get(f"{signup.path}/resources")["resources"])
+    assert not any(
+        each["isAccessible"] for each in guest.get(f"{signup.path}/resources")["resources"]
+    )
 
 
 def test_a_signup_needs_the_header_that_it_was_made_with(hub, sharing):
@@ -103,7 +131,9 @@ def test_a_signup_needs_the_header_that_it_was_made_with(hub, sharing):
     through = Signup(local, "shared")
     assert [each["id"] for each in local.get("~/signups")["signups"]] == [through.id]
     local.refusal("GET", plain.path, status=403)
-    assert "Community-Id" in local.refusal("GET", through.path, headers={"Community-Id": None}, status=403)
+    assert "Community-Id" in local.refusal(
+        "GET", through.path, headers={"Community-Id": None}, status=403
+    )
 
 
 @pytest.mark.parametrize("rest", ["", "/Tenants/acme"])

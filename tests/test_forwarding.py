@@ -144,7 +144,7 @@ def test_what_the_centre_refuses_is_parked_and_is_sent_again_as_it_now_is(start_
         site.create_stream(stream)
         site.insert(stream, numbered([1, 2]))
     assert figures(drained(site)) == [4, 2, 0, 2, 0]
-    assert "cannot change" in site.get("/weir/v1/jobs/cloud/parked")[0]["reason"]
+    assert "only a stream view can change" in site.get("/weir/v1/jobs/cloud/parked")[0]["reason"]
 
     hub.api.send("DELETE", "~/Streams/kiln", status=204)
     site.replace("kiln", [event(1, 10)])

@@ -7,7 +7,6 @@ import signal
 import subprocess
 
 import pytest
-
 from support.client import Client
 from support.hub import PROGRAM, run_weir
 from support.sds import at, event, key, member, object_type
@@ -31,8 +30,14 @@ def weir(hub):
 def test_streams_lists_searches_and_writes_a_resource_file(hub, weir, tmp_path):
     hub.api.create_stream("pump 1", Name="evil\x1b[2J")
     hub.api.create_stream("fan")
-    assert weir("streams").splitlines() == ["ID      TYPE     NAME      DESCRIPTION", "fan     Reading", "pump 1  Reading  evil?[2J"]
-    found = weir("streams", "pum*", "--stream", "FAN", "--json", "--resource-file", tmp_path / "r.json")
+    assert weir("streams").splitlines() == [
+        "ID      TYPE     NAME      DESCRIPTION",
+        "fan     Reading",
+        "pump 1  Reading  evil?[2J",
+    ]
+    found = weir(
+        "streams", "pum*", "--stream", "FAN", "--json", "--resource-file", tmp_path / "r.json"
+    )
     assert [each["Id"] for each in found] == ["pump 1", "fan"]
     assert json.loads((tmp_path / "r.json").read_text()) == [{"id": "pump 1"}, {"id": "fan"}]
     assert weir("streams", "--search", "nothing", "--json") == []
@@ -45,7 +50,12 @@ def test_a_server_cannot_ask_for_another_hub_s_secret(hub, start_hub):
     (other.data / "address").write_text(hub.url)
     result = run_weir("streams", "--url", other.url)
     assert result.returncode == 1 and "WEIR_CLIENT_ID" in result.stderr
-    page = hub.api.send("GET", "/identity/.well-known/openid-configuration", headers={"Origin": "http://x"}, status=200)
+    page = hub.api.send(
+        "GET",
+        "/identity/.well-known/openid-configuration",
+        headers={"Origin": "http://x"},
+        status=200,
+    )
     assert str(hub.data) not in page.text
 
 
@@ -68,18 +78,35 @@ def test_clients_from_creation_to_deletion(hub, weir):
 def test_sharing_with_another_tenant(hub, weir):
     hub.api.write_lines("pump v=1 1\nfan v=2 1", precision="s")
     weir("namespaces", "create", "plant", "--tenant", "acme")
-    assert weir("namespaces").split() == ["TENANT", "NAMESPACE", "acme", "plant", "default", "default"]
+    assert weir("namespaces").split() == [
+        "TENANT",
+        "NAMESPACE",
+        "acme",
+        "plant",
+        "default",
+        "default",
+    ]
     made = weir("clients", "create", "guest", "--tenant", "acme", "--json")
     guest = {"WEIR_CLIENT_ID": made["Client"]["Id"], "WEIR_CLIENT_SECRET": made["Secret"]}
     community = weir("communities", "create", "suppliers").strip()
     weir("communities", "add-tenant", "suppliers", "acme")
     assert "name the streams" in weir("communities", "share", "suppliers", fails=True)
-    assert weir("communities", "share", "suppliers", "pump*", "--json") == {"matched": 1, "changed": 1}
+    assert weir("communities", "share", "suppliers", "pump*", "--json") == {
+        "matched": 1,
+        "changed": 1,
+    }
 
     assert "default, acme" in weir("communities", **guest)
-    assert [each["Id"] for each in weir("communities", "streams", "suppliers", "--json", **guest)] == ["pump.v"]
-    assert weir("export", "--community", community, **guest).splitlines()[1:] == ["pump.v,1970-01-01T00:00:01Z,1"]
-    assert weir("communities", "unshare", "suppliers", "*", "--json") == {"matched": 2, "changed": 1}
+    assert [
+        each["Id"] for each in weir("communities", "streams", "suppliers", "--json", **guest)
+    ] == ["pump.v"]
+    assert weir("export", "--community", community, **guest).splitlines()[1:] == [
+        "pump.v,1970-01-01T00:00:01Z,1"
+    ]
+    assert weir("communities", "unshare", "suppliers", "*", "--json") == {
+        "matched": 2,
+        "changed": 1,
+    }
     assert weir("streams", "--community", community, "--json", **guest) == []
     weir("communities", "delete", "suppliers")
     assert weir("communities", "--json") == []
@@ -100,11 +127,18 @@ def test_tail_prints_each_change_and_leaves_no_signup(hub):
     command = [PROGRAM, "tail", "a", "--last", "--json", "--data", hub.data]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as tail:
         try:
-            assert json.loads(tail.stdout.readline()) == {"stream": "a", "operation": "Last", "event": event(1, 1)}
+            assert json.loads(tail.stdout.readline()) == {
+                "stream": "a",
+                "operation": "Last",
+                "event": event(1, 1),
+            }
             hub.api.replace("a", [event(1, 2)])
             hub.api.remove_window("a", at(0), at(5))
             assert json.loads(tail.stdout.readline())["event"] == event(1, 2)
-            assert json.loads(tail.stdout.readline())["window"] == [{"Timestamp": at(0)}, {"Timestamp": at(5)}]
+            assert json.loads(tail.stdout.readline())["window"] == [
+                {"Timestamp": at(0)},
+                {"Timestamp": at(5)},
+            ]
         finally:
             tail.send_signal(signal.SIGINT)
         assert tail.wait(PATIENCE_SECONDS) == 0
@@ -112,12 +146,40 @@ def test_tail_prints_each_change_and_leaves_no_signup(hub):
 
 
 def test_export_and_import_keep_every_value(hub, weir, tmp_path):
-    state = {"Id": "State", "SdsTypeCode": "Int32Enum", "Properties": [{"Id": "Off", "Value": 0}, {"Id": "On", "Value": 1}]}
-    wide = object_type("Wide", key("Batch", "String"), key("At", "DateTimeOffset", Order=1), member("Text", "String"),
-                       member("Big", "UInt64"), member("Maybe", "NullableSingle"), member("List", "Int32Array"), member("State", state))
+    state = {
+        "Id": "State",
+        "SdsTypeCode": "Int32Enum",
+        "Properties": [{"Id": "Off", "Value": 0}, {"Id": "On", "Value": 1}],
+    }
+    wide = object_type(
+        "Wide",
+        key("Batch", "String"),
+        key("At", "DateTimeOffset", Order=1),
+        member("Text", "String"),
+        member("Big", "UInt64"),
+        member("Maybe", "NullableSingle"),
+        member("List", "Int32Array"),
+        member("State", state),
+    )
     events = [
-        {"Batch": "=cmd", "At": "2026-03-01T08:00:00.1234567+02:00", "Text": 'a,"b"\nc', "Big": 2**64 - 1, "Maybe": 1.234, "List": [1, 2], "State": 1},
-        {"Batch": "b", "At": "2026-03-01T08:00:00-05:00", "Text": None, "Big": 0, "Maybe": None, "List": None, "State": 7},
+        {
+            "Batch": "=cmd",
+            "At": "2026-03-01T08:00:00.1234567+02:00",
+            "Text": 'a,"b"\nc',
+            "Big": 2**64 - 1,
+            "Maybe": 1.234,
+            "List": [1, 2],
+            "State": 1,
+        },
+        {
+            "Batch": "b",
+            "At": "2026-03-01T08:00:00-05:00",
+            "Text": None,
+            "Big": 0,
+            "Maybe": None,
+            "List": None,
+            "State": 7,
+        },
     ]
     hub.api.create_stream("wide", wide)
     hub.api.update("wide", events)
@@ -130,9 +192,16 @@ def test_export_and_import_keep_every_value(hub, weir, tmp_path):
     for name in before:
         hub.api.send("DELETE", f"~/Streams/{name}", status=204)
     hub.api.create_stream("wide", wide)
-    assert weir("import", tmp_path / "all.csv", "--json") == {"events": 7, "streams": 5, "new_streams": 4}
+    assert weir("import", tmp_path / "all.csv", "--json") == {
+        "events": 7,
+        "streams": 5,
+        "new_streams": 4,
+    }
     assert hub.api.history() == before
-    assert weir("export", "m.f", "--start", "1970-01-01T00:00:02Z") == "Stream,Timestamp,Value\nm.f,1970-01-01T00:00:02Z,1e+300\n"
+    assert (
+        weir("export", "m.f", "--start", "1970-01-01T00:00:02Z")
+        == "Stream,Timestamp,Value\nm.f,1970-01-01T00:00:02Z,1e+300\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -174,7 +243,12 @@ def test_a_terminal_gets_a_progress_bar(hub, tmp_path):
     hub.api.write_lines("m v=1")
     screen, terminal = pty.openpty()
     for command, label in [(["export", "-o"], b"Exporting ["), (["import"], b"Importing [")]:
-        subprocess.run([PROGRAM, *command, tmp_path / "m.csv", "--data", hub.data], stderr=terminal, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            [PROGRAM, *command, tmp_path / "m.csv", "--data", hub.data],
+            stderr=terminal,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
         assert label in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)

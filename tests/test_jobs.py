@@ -298,7 +298,9 @@ def test_a_job_that_tags_name_takes_only_those_and_why_starts_at_the_source(star
     assert [record["stream"] for record in service.wait_for(1)] == ["chosen"]
 
 
-def test_a_reload_replaces_only_the_job_that_changed_and_keeps_its_backlog(start_hub, service, cleanup):
+def test_a_reload_replaces_only_the_job_that_changed_and_keeps_its_backlog(
+    start_hub, service, cleanup
+):
     wrong = cleanup(WebService())
     wrong.fail()
     steady = job(service.destination, 'select = "other*"', "steady")

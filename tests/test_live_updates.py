@@ -4,6 +4,7 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support.access import READ, Member, add_access, entry
 from support.client import Signup
 from support.sds import event
@@ -35,9 +36,16 @@ def test_a_query_signup_picks_up_new_and_newly_matching_streams(hub):
     api.write_lines("pump2 v=1\nfan v=2\nvalve v=1")
     api.send("DELETE", "~/Streams/pump1.v", status=204)
     assert sorted((each["resourceId"], each["operation"]) for each in signup.read()) == [
-        ("fan.v", "Update"), ("pump1.v", "RemoveWindow"), ("pump2.v", "Update")]
+        ("fan.v", "Update"),
+        ("pump1.v", "RemoveWindow"),
+        ("pump2.v", "Update"),
+    ]
     assert api.get(signup.path)["query"] == "pump* OR site:gent"
-    assert {each["resourceId"] for each in api.get(f"{signup.path}/resources")["resources"]} == {"extra.v", "fan.v", "pump2.v"}
+    assert {each["resourceId"] for each in api.get(f"{signup.path}/resources")["resources"]} == {
+        "extra.v",
+        "fan.v",
+        "pump2.v",
+    }
 
     api.send("DELETE", "~/Streams/fan.v/Metadata", status=204)
     api.write_lines("fan v=3")
@@ -49,7 +57,9 @@ def test_a_waiting_read_returns_with_the_first_change_that_is_for_it(hub):
     signup = Signup(hub.client(), "a.v")
     updates = f"{signup.path}/updates"
     assert hub.api.get(updates, bookmark=signup.bookmark, wait="0.05")["data"] == []
-    assert "wait" in hub.api.refusal("GET", f"{updates}?bookmark={signup.bookmark}&wait=301", status=400)
+    assert "wait" in hub.api.refusal(
+        "GET", f"{updates}?bookmark={signup.bookmark}&wait=301", status=400
+    )
     with ThreadPoolExecutor() as pool:
         page = pool.submit(signup.api.get, updates, bookmark=signup.bookmark, wait=300)
         hub.api.write_lines("other v=1")
@@ -64,12 +74,19 @@ def test_an_event_stream_resumes_from_its_last_id_across_a_restart(hub):
     assert set(next(events)) == {"id"}
     hub.api.update("a", [event(1, 1)])
     first = next(events)
-    assert json.loads(first["data"]) == {"data": [{"resourceId": "a", "operation": "Update", "events": [event(1, 1)]}], "bookmark": first["id"]}
+    assert json.loads(first["data"]) == {
+        "data": [{"resourceId": "a", "operation": "Update", "events": [event(1, 1)]}],
+        "bookmark": first["id"],
+    }
 
     hub.restart()
     assert all("data" not in each for each in events)
     hub.api.replace("a", [event(1, 2)])
-    resumed = server_sent_events(hub.api, f"{signup.path}/events?bookmark={signup.first_bookmark}", **{"Last-Event-ID": first["id"]})
+    resumed = server_sent_events(
+        hub.api,
+        f"{signup.path}/events?bookmark={signup.first_bookmark}",
+        **{"Last-Event-ID": first["id"]},
+    )
     page = json.loads(next(each for each in resumed if "data" in each)["data"])
     assert [each["operation"] for each in page["data"]] == ["Replace"]
     hub.client().refusal("GET", f"{signup.path}/events?bookmark=x", status=400)
@@ -87,7 +104,9 @@ def test_revoking_reaches_an_open_event_stream(hub):
     assert [each["resourceId"] for each in json.loads(next(events)["data"])["data"]] == ["b"]
     hub.api.send("DELETE", reader.path, status=204)
     hub.api.update("b", [event(2, 2)])
-    assert [(each["event"], json.loads(each["data"])["StatusCode"]) for each in events] == [("error", 401)]
+    assert [(each["event"], json.loads(each["data"])["StatusCode"]) for each in events] == [
+        ("error", 401)
+    ]
 
 
 def test_a_snapshot_and_its_bookmark_have_no_gap_and_no_overlap(hub):
@@ -99,7 +118,9 @@ def test_a_snapshot_and_its_bookmark_have_no_gap_and_no_overlap(hub):
         writer, count = hub.client(), 0
         while not done.is_set():
             count += 1
-            writer.write_lines("".join(f"s{n} v={count} {count}\n" for n in range(streams)), precision="s")
+            writer.write_lines(
+                "".join(f"s{n} v={count} {count}\n" for n in range(streams)), precision="s"
+            )
 
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(write)
@@ -116,6 +137,16 @@ def test_a_snapshot_and_its_bookmark_have_no_gap_and_no_overlap(hub):
         writing.result()
 
 
-def test_the_limit_on_signups_and_their_pages(api):
+@pytest.mark.heavy
+def test_a_namespace_has_a_limit_on_signups(api):
+    empty = {"resourceType": "Stream", "resourceIds": []}
+    for _ in range(10_000):
+        last = api.send("POST", "~/signups", empty, status=202).json()
+    assert "10000" in api.refusal("POST", "~/signups", empty, status=409)
+    api.send("DELETE", f"~/signups/{last['id']}", status=204)
+    api.send("POST", "~/signups", empty, status=202)
+
+
+def test_pages_of_signups_have_a_limit(api):
     for path in ("~/signups?count=1001", Signup(api).path + "/resources?count=10001"):
         assert "count" in api.refusal("GET", path, status=400)

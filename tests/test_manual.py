@@ -8,7 +8,6 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-
 from support.hub import PROGRAM, REPOSITORY, SANITIZER_REPORT, run_weir
 from support.ports import ReservedPort
 from support.waiting import wait_until

@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 import requests
-
 from support.client import Client
 from support.hub import PROGRAM, SANITIZER_REPORT, run_weir
 from support.waiting import PATIENCE_SECONDS
@@ -16,9 +15,20 @@ class Server:
     def __init__(self, folder, listen, server_table="", *options):
         self.data = folder / "data"
         (folder / "weir.toml").write_text(f"[server]\n{server_table}")
-        command = ["serve", f"--config={folder}/weir.toml", f"--data={self.data}", f"--listen={listen}:0", *options]
+        command = [
+            "serve",
+            f"--config={folder}/weir.toml",
+            f"--data={self.data}",
+            f"--listen={listen}:0",
+            *options,
+        ]
         self._process = subprocess.Popen([PROGRAM, *command], stderr=subprocess.PIPE, text=True)
-        found = next(filter(None, (re.search(r"serving on (\w+)://.*:(\d+) ", line) for line in self._process.stderr)))
+        found = next(
+            filter(
+                None,
+                (re.search(r"serving on (\w+)://.*:(\d+) ", line) for line in self._process.stderr),
+            )
+        )
         self.url = f"{found[1]}://127.0.0.1:{found[2]}"
 
     def client(self, certificate=None):
@@ -30,12 +40,17 @@ class Server:
     def close(self):
         if self._process.poll() is None:
             self._process.terminate()
-            assert not SANITIZER_REPORT.search(self._process.communicate(timeout=PATIENCE_SECONDS)[1])
+            assert not SANITIZER_REPORT.search(
+                self._process.communicate(timeout=PATIENCE_SECONDS)[1]
+            )
         assert self._process.returncode == 0
 
 
 def make_certificate(folder, name):
-    command = f"openssl req -x509 -newkey ed25519 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1 -out {name}.pem -keyout {name}.key"
+    command = (
+        "openssl req -x509 -newkey ed25519 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+        f" -out {name}.pem -keyout {name}.key"
+    )
     subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
 
 
@@ -47,12 +62,16 @@ def test_listening_beyond_loopback_turns_tls_on_with_a_certificate_that_is_kept(
     api = server.client(certificate)
     api.write_lines("".join(f"m v={n} {n}\n" for n in range(30_000)), precision="s")
     assert [each["Value"] for each in api.history()["m.v"]] == list(range(30_000))
-    assert api.get("/identity/.well-known/openid-configuration")["token_endpoint"].startswith(server.url)
+    assert api.get("/identity/.well-known/openid-configuration")["token_endpoint"].startswith(
+        server.url
+    )
     assert "m.v" in run_weir("streams", "--data", server.data).stdout
 
     with pytest.raises(requests.exceptions.SSLError):
         server.client()
-    assert "https://" in Client(server.url.replace("https", "http")).refusal("GET", "/healthz", status=400)
+    assert "https://" in Client(server.url.replace("https", "http")).refusal(
+        "GET", "/healthz", status=400
+    )
     refused = run_weir("streams", "--url", server.url, WEIR_CLIENT_ID="a", WEIR_CLIENT_SECRET="b")
     assert refused.returncode == 1 and "certificate" in refused.stderr
 
@@ -74,7 +93,9 @@ def test_the_user_s_certificate_is_used_and_checked(tmp_path, cleanup):
         ('certificate = "missing.pem"\nkey = "own.key"', "missing.pem: No such file"),
         ('certificate = "own.pem"', "give both"),
     ]:
-        (tmp_path / "weir.toml").write_text(f'[server]\ndata = "data"\nlisten = "127.0.0.1:0"\n{table}')
+        (tmp_path / "weir.toml").write_text(
+            f'[server]\ndata = "data"\nlisten = "127.0.0.1:0"\n{table}'
+        )
         result = run_weir("serve", "--config", tmp_path / "weir.toml")
         assert result.returncode == 1 and words in result.stderr
 

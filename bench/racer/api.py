@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from racer.server import HOST, RaceError, Server
-from racer.weir import _fetch_token, _serve
+from racer.weir import fetch_token, serve_weir
 
 NAMESPACE = "/api/v1/Tenants/default/Namespaces/default"
 DEVICES = ["pump", "fan", "valve", "kiln", "dryer", "boiler", "mixer", "motor", "tank", "press"]
@@ -21,7 +21,10 @@ QUANTITIES = ["flow", "temperature", "pressure", "speed", "level"]
 SERIES = {
     "id": "Series",
     "classification": "dynamic",
-    "properties": {"Timestamp": {"type": "string", "format": "date-time", "isindex": True}, "Value": {"type": "number"}},
+    "properties": {
+        "Timestamp": {"type": "string", "format": "date-time", "isindex": True},
+        "Value": {"type": "number"},
+    },
 }
 SEARCHES: list[dict[str, str]] = [
     {"query": "*"},
@@ -41,7 +44,9 @@ class Connection:
         self._token = token
 
     def send(self, method: str, path: str, body: str | None = None, **headers: str) -> None:
-        self._http.request(method, path, body, {"Authorization": f"Bearer {self._token}", **headers})
+        self._http.request(
+            method, path, body, {"Authorization": f"Bearer {self._token}", **headers}
+        )
 
     def reply(self) -> http.client.HTTPResponse:
         reply = self._http.getresponse()
@@ -54,7 +59,14 @@ class Connection:
         return json.load(self.reply())
 
     def omf(self, kind: str, items: list[Any]) -> None:
-        self.call("POST", f"{NAMESPACE}/omf", items, messagetype=kind, messageformat="json", omfversion="1.2")
+        self.call(
+            "POST",
+            f"{NAMESPACE}/omf",
+            items,
+            messagetype=kind,
+            messageformat="json",
+            omfversion="1.2",
+        )
 
 
 def create_streams(hub: Connection, count: int) -> None:
@@ -92,7 +104,9 @@ def print_searches(hub: Connection) -> None:
         print(f"| `{label}` | {runs[0][1]:,} | {statistics.median(ms for ms, _ in runs):.0f} |")
 
 
-def print_latency(label: str, writer: Connection, wait: Callable[[], None], take: Callable[[], Any]) -> None:
+def print_latency(
+    label: str, writer: Connection, wait: Callable[[], None], take: Callable[[], Any]
+) -> None:
     """From before a write is sent until the reader has parsed it, so the sync is included."""
     delays = []
     for value in range(2000):
@@ -110,7 +124,10 @@ def print_latency(label: str, writer: Connection, wait: Callable[[], None], take
 
 
 def print_latencies(writer: Connection, reader: Connection) -> None:
-    signup = f"{NAMESPACE}/signups/" + reader.call("POST", f"{NAMESPACE}/signups", {"resourceIds": ["probe.v"]})["id"]
+    signup = (
+        f"{NAMESPACE}/signups/"
+        + reader.call("POST", f"{NAMESPACE}/signups", {"resourceIds": ["probe.v"]})["id"]
+    )
     page = reader.call("GET", signup)
 
     def take_page() -> Any:
@@ -118,7 +135,12 @@ def print_latencies(writer: Connection, reader: Connection) -> None:
         return page
 
     print("| Write to reader | p50, ms | p99, ms |\n|---|---:|---:|")
-    print_latency("Long polling", writer, lambda: reader.send("GET", f"{signup}/updates?wait=30&bookmark={page['bookmark']}"), take_page)
+    print_latency(
+        "Long polling",
+        writer,
+        lambda: reader.send("GET", f"{signup}/updates?wait=30&bookmark={page['bookmark']}"),
+        take_page,
+    )
     reader.send("GET", f"{signup}/events")
     pages = (json.loads(line[6:]) for line in reader.reply() if line.startswith(b"data: "))
     print_latency("Server-sent events", writer, lambda: None, lambda: next(pages))
@@ -129,8 +151,11 @@ def main() -> None:
     parser.add_argument("--weir", type=Path, required=True)
     parser.add_argument("--streams", type=int, default=1_000_000)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as data, _serve(options.weir, Path(data)) as server:
-        token = _fetch_token(server, Path(data))
+    with (
+        tempfile.TemporaryDirectory(dir="/var/tmp") as data,
+        serve_weir(options.weir, Path(data)) as server,
+    ):
+        token = fetch_token(server, Path(data))
         hub = Connection(server, token)
         create_streams(hub, options.streams)
         server.wait_until_quiet()
@@ -138,7 +163,9 @@ def main() -> None:
         print()
         print_latencies(hub, Connection(server, token))
         server.stop()
-        print(f"\nStreams: {options.streams:,}. Peak memory: {server.peak_memory_bytes / 1e6:.0f} MB.")
+        print(
+            f"\nStreams: {options.streams:,}. Peak memory: {server.peak_memory_bytes / 1e6:.0f} MB."
+        )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from racer import figures, receivers
 from racer.load import Load
 from racer.server import HOST, RaceError, Server, free_port, serve, wait_until
-from racer.weir import _fetch_token
+from racer.weir import fetch_token
 
 Row = tuple[str, str]
 
@@ -67,7 +67,7 @@ def web(options: argparse.Namespace, load: Load, folder: Path) -> list[Row]:
     sink, port = free_port(), free_port()
     with receivers.web_service(sink) as count:
         with hub(options.weir, folder / "web", web_destination(sink)) as server:
-            own = replace(load, token=_fetch_token(server, folder / "web"))
+            own = replace(load, token=fetch_token(server, folder / "web"))
             weir = rates(server, own, lambda: await_records(count, load.events))
 
         command = [
@@ -104,7 +104,7 @@ def mqtt(options: argparse.Namespace, load: Load, folder: Path) -> list[Row]:
     with receivers.broker(folder, "bench") as (port, count):
         destination = f'type = "mqtt"\nurl = "mqtt://{HOST}:{port}"\ntopic = "bench"'
         with hub(options.weir, folder / "mqtt", destination) as server:
-            own = replace(load, token=_fetch_token(server, folder / "mqtt"))
+            own = replace(load, token=fetch_token(server, folder / "mqtt"))
             measured = rates(server, own, lambda: await_records(count, load.events))
     return [("Ingest and push to mosquitto", describe(*measured))]
 
@@ -117,7 +117,7 @@ def site_to_centre(options: argparse.Namespace, load: Load, folder: Path) -> lis
             f'{key} = "{login[key]}"\n' for key in ("client_id", "client_secret")
         )
         with hub(options.weir, folder / "site", destination) as site:
-            own = replace(load, token=_fetch_token(site, folder / "site"))
+            own = replace(load, token=fetch_token(site, folder / "site"))
 
             def has_sent_all() -> bool:
                 time.sleep(0.1)
@@ -125,7 +125,7 @@ def site_to_centre(options: argparse.Namespace, load: Load, folder: Path) -> lis
 
             measured = rates(site, own, lambda: wait_until(has_sent_all, "the site to send"))
         centre_rate = load.events / centre.cpu_seconds()
-        replace(load, token=_fetch_token(centre, folder / "centre")).run("weir-history", centre.url)
+        replace(load, token=fetch_token(centre, folder / "centre")).run("weir-history", centre.url)
     return [
         ("Ingest and forward to another Weir", describe(*measured)),
         ("That hub", f"{centre_rate / 1e6:.2f} M/CPU-s"),
@@ -145,7 +145,7 @@ def backlog(options: argparse.Namespace, load: Load, folder: Path) -> list[Row]:
     for events in (options.backlog // 10, options.backlog):
         data, sink = folder / f"backlog{events}", free_port()
         with hub(options.weir, data, web_destination(sink)) as server:
-            own = replace(load, events=events, token=_fetch_token(server, data))
+            own = replace(load, events=events, token=fetch_token(server, data))
             own.write(server)
             wait_until(partial(job_figure, server, own.token, "backlog_bytes"), "the spooling")
             server.wait_until_quiet()

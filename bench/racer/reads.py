@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 from racer.api import NAMESPACE, Connection
 from racer.server import RaceError, Server
-from racer.weir import _fetch_token, _serve
+from racer.weir import fetch_token, serve_weir
 
 START = 1_772_352_000
 ROUNDS = 3
@@ -134,16 +134,16 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data")
-        with _serve(options.weir, data) as server:
-            fill(Connection(server, _fetch_token(server, data)), options.events)
+        with serve_weir(options.weir, data) as server:
+            fill(Connection(server, fetch_token(server, data)), options.events)
             server.stop()
-        with _serve(options.weir, data) as server:
+        with serve_weir(options.weir, data) as server:
             server.wait_until_quiet()
-            time_reads(server, Connection(server, _fetch_token(server, data)), options.events)
+            time_reads(server, Connection(server, fetch_token(server, data)), options.events)
             server.stop()
             print(f"\nPeak memory of the hub: {server.peak_memory_bytes / 1e6:.0f} MB")
-        with _serve(options.weir, data) as server:
-            hub = Connection(server, _fetch_token(server, data))
+        with serve_weir(options.weir, data) as server:
+            hub = Connection(server, fetch_token(server, data))
             time_reader(options.weir, data, hub, streams=10_000, seconds=200)
             server.stop()
 

@@ -14,7 +14,7 @@ def version(program: Path) -> str:
 
 
 def measure(program: Path, load: Load, data: Path) -> figures.Figures:
-    with _serve(program, data) as server:
+    with serve_weir(program, data) as server:
         server.wait_until_quiet()
         before = server.cpu_seconds()
         load.write(server)
@@ -29,7 +29,7 @@ def measure(program: Path, load: Load, data: Path) -> figures.Figures:
             figures.DISK_WITH_INDEX: (samples + figures.bytes_in(data / "indexdb")) / load.events,
         }
 
-    with _serve(program, data) as server:
+    with serve_weir(program, data) as server:
         result[figures.HISTORY] = load.read_rate(server, "victoria-history", server.url)
         result[figures.LAST_VALUES] = load.read_rate(
             server, "victoria-last", server.url, passes=load.last_value_passes
@@ -39,7 +39,7 @@ def measure(program: Path, load: Load, data: Path) -> figures.Figures:
     return result
 
 
-def _serve(program: Path, data: Path) -> AbstractContextManager[Server]:
+def serve_weir(program: Path, data: Path) -> AbstractContextManager[Server]:
     port = free_port()
     command = [
         str(program),

@@ -24,22 +24,22 @@ def measure(program: Path, load: Load, data: Path) -> figures.Figures:
 
 
 def _measure_omf(program: Path, load: Load, data: Path) -> float:
-    with _serve(program, data) as server:
-        load = replace(load, token=_fetch_token(server, data))
+    with serve_weir(program, data) as server:
+        load = replace(load, token=fetch_token(server, data))
         before = server.cpu_seconds()
         load.write(server, "write-omf", "/api/v1/Tenants/default/Namespaces/default/omf")
         server.wait_until_quiet()
         server.stop()
         rate = load.events / (server.cpu_seconds() - before)
-    with _serve(program, data) as server:
+    with serve_weir(program, data) as server:
         load.run("weir-history", server.url)
         server.stop()
     return rate
 
 
 def _measure_line_protocol(program: Path, load: Load, data: Path) -> figures.Figures:
-    with _serve(program, data) as server:
-        load = replace(load, token=_fetch_token(server, data))
+    with serve_weir(program, data) as server:
+        load = replace(load, token=fetch_token(server, data))
         feed = load.run("weir-signup", server.url)
         server.wait_until_quiet()
         before = server.cpu_seconds()
@@ -54,7 +54,7 @@ def _measure_line_protocol(program: Path, load: Load, data: Path) -> figures.Fig
             figures.DISK_WITH_INDEX: figures.bytes_in(history) / load.events,
         }
 
-    with _serve(program, data) as server:
+    with serve_weir(program, data) as server:
         position = f"--signup={feed['signup']}", f"--bookmark={feed['bookmark']}"
         result[figures.FEED] = load.read_rate(server, "weir-feed", server.url, *position)
         result[figures.HISTORY] = load.read_rate(server, "weir-history", server.url)
@@ -65,13 +65,13 @@ def _measure_line_protocol(program: Path, load: Load, data: Path) -> figures.Fig
     return result
 
 
-def _serve(program: Path, data: Path) -> AbstractContextManager[Server]:
+def serve_weir(program: Path, data: Path) -> AbstractContextManager[Server]:
     port = free_port()
     command = [str(program), "serve", "--data", str(data), "--listen", f"{HOST}:{port}"]
     return serve("Weir", command, port, "/healthz")
 
 
-def _fetch_token(server: Server, data: Path) -> str:
+def fetch_token(server: Server, data: Path) -> str:
     admin = json.loads((data / "admin.json").read_text())
     form = {
         "grant_type": "client_credentials",

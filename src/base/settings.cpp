@@ -179,7 +179,7 @@ Cells Settings::cells() const {
     const std::string& name = entry.first;
     const auto add = [&]<typename Value>(const Value& value) {
       if constexpr (std::is_same_v<Value, TextMap>) {
-        for (const auto& [key, text] : value) cells.emplace(name + '.' + key, text);
+        for (const auto& [key, text] : value) cells.emplace(fmt::format("{}.{}", name, key), text);
       } else if constexpr (std::is_same_v<Value, Ticks>) {
         cells.emplace(name, format_duration(value));
       } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {

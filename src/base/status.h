@@ -121,6 +121,7 @@ T take_value(Result<T>& result) {
 }
 
 // Returns a failed Status or Result from the enclosing function; otherwise yields its value.
+// In a braced initialiser it must come first, since g++ would not destroy the members before it.
 #define WEIR_TRY(...)                                               \
   ({                                                                \
     auto&& weir_outcome = (__VA_ARGS__);                            \

@@ -44,9 +44,9 @@ Status list_clients(client::Client& hub, bool as_json) {
                   if (const auto role = find_by_id_or_name(roles, "role", id); role.ok())
                     names.push_back((*role)["Name"].text());
                 }
-                return Cells{client["Id"].text(), client["Name"].text(),
-                             client["Enabled"].boolean() ? "yes" : "no",
-                             fmt::format("{}", fmt::join(names, ", "))};
+                return TextCells{client["Id"].text(), client["Name"].text(),
+                                 client["Enabled"].boolean() ? "yes" : "no",
+                                 fmt::format("{}", fmt::join(names, ", "))};
               });
   return {};
 }
@@ -54,7 +54,7 @@ Status list_clients(client::Client& hub, bool as_json) {
 Status add_client(client::Client& hub, bool as_json, const ClientOptions& options) {
   const std::string body = json_object([&](JsonWriter& json) {
     json.member_or_null("Id", options.id).member("Name", options.name);
-    json.key("RoleIds").texts(options.roles.empty() ? Cells{"reader"} : options.roles);
+    json.key("RoleIds").texts(options.roles.empty() ? TextCells{"reader"} : options.roles);
   });
   return print_outcome(hub.call_for_json("POST", clients_path(hub), body), as_json,
                        secret_as_variables);

@@ -20,11 +20,11 @@ Result<std::string> path_of_community(client::Client& hub, std::string_view id_o
 Status list_communities(client::Client& hub, bool as_json) {
   print_items(WEIR_TRY(fetch_all(hub, kCommunities, 10'000)), as_json, {"ID", "NAME", "TENANTS"},
               [](const Json& community) {
-                Cells tenants;
+                TextCells tenants;
                 for (const Json& tenant : community["Tenants"].items())
                   tenants.push_back(tenant["Id"].text());
-                return Cells{community["Id"].text(), community["Name"].text(),
-                             fmt::format("{}", fmt::join(tenants, ", "))};
+                return TextCells{community["Id"].text(), community["Name"].text(),
+                                 fmt::format("{}", fmt::join(tenants, ", "))};
               });
   return {};
 }
@@ -131,8 +131,8 @@ void add_communities_command(const Command& weir) {
                                          link::percent_encode(*choice.query()));
     print_items(WEIR_TRY(fetch_all(hub, path, 50'000)), as_json,
                 {"TENANT", "NAMESPACE", "ID", "NAME"}, [](const Json& stream) {
-                  return Cells{stream["TenantId"].text(), stream["NamespaceId"].text(),
-                               stream["Id"].text(), stream["Name"].text()};
+                  return TextCells{stream["TenantId"].text(), stream["NamespaceId"].text(),
+                                   stream["Id"].text(), stream["Name"].text()};
                 });
     return {};
   });

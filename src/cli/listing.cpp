@@ -58,23 +58,23 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-void print_items(const std::vector<Json>& items, bool as_json, const Cells& headings,
-                 const std::function<Cells(const Json&)>& cells_of) {
+void print_items(const std::vector<Json>& items, bool as_json, const TextCells& headings,
+                 const std::function<TextCells(const Json&)>& cells_of) {
   if (as_json) {
     for (const Json& item : items)
       fmt::print("{}{}", &item == items.data() ? "[" : ",\n ", item.json_text());
     return fmt::print("{}]\n", items.empty() ? "[" : "");
   }
-  std::vector<Cells> rows{headings};
+  std::vector<TextCells> rows{headings};
   std::ranges::transform(items, std::back_inserter(rows), cells_of);
   std::vector<std::size_t> widths(headings.size());
-  for (Cells& row : rows) {
+  for (TextCells& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       row[column] = printable(row[column]);
       widths[column] = std::max(widths[column], count_characters(row[column]));
     }
   }
-  for (const Cells& row : rows) {
+  for (const TextCells& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
       line += row[column] + std::string(widths[column] - count_characters(row[column]) + 2, ' ');

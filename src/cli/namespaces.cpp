@@ -12,7 +12,7 @@ Status list_namespaces(client::Client& hub, bool as_json) {
     std::ranges::copy(reply.items(), std::back_inserter(spaces));
   }
   print_items(spaces, as_json, {"TENANT", "NAMESPACE"}, [](const Json& space) {
-    return Cells{space["TenantId"].text(), space["Id"].text()};
+    return TextCells{space["TenantId"].text(), space["Id"].text()};
   });
   return {};
 }

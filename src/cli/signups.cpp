@@ -7,12 +7,12 @@ namespace {
 Status list_signups(client::Client& hub, bool as_json) {
   print_items(WEIR_TRY(fetch_all(hub, "~/signups", 1'000, "signups")), as_json,
               {"ID", "STATE", "OWNER", "CREATED", "NAME", "QUERY"}, [](const Json& signup) {
-                return Cells{signup["id"].text(),
-                             signup["signupState"].text(),
-                             signup["owner"]["objectId"].text(),
-                             signup["createdDate"].text(),
-                             signup["name"].text(),
-                             signup["query"].text()};
+                return TextCells{signup["id"].text(),
+                                 signup["signupState"].text(),
+                                 signup["owner"]["objectId"].text(),
+                                 signup["createdDate"].text(),
+                                 signup["name"].text(),
+                                 signup["query"].text()};
               });
   return {};
 }
@@ -45,7 +45,7 @@ void add_signups_command(const Command& weir) {
     const auto items = WEIR_TRY(fetch_all(
         hub, "~/signups/" + link::percent_encode(id) + "/resources", 10'000, "resources"));
     print_items(items, as_json, {"ID", "ACCESSIBLE"}, [](const Json& item) {
-      return Cells{item["resourceId"].text(), item["isAccessible"].boolean() ? "yes" : "no"};
+      return TextCells{item["resourceId"].text(), item["isAccessible"].boolean() ? "yes" : "no"};
     });
     return {};
   });

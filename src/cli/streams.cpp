@@ -30,8 +30,8 @@ void add_streams_command(const Command& weir) {
     const std::vector<Json> streams = WEIR_TRY(choice.fetch(hub));
     if (!resource_file.empty()) WEIR_TRY(write_resource_file(resource_file, streams));
     print_items(streams, as_json, {"ID", "TYPE", "NAME", "DESCRIPTION"}, [](const Json& stream) {
-      return Cells{stream["Id"].text(), stream["TypeId"].text(), stream["Name"].text(),
-                   stream["Description"].text()};
+      return TextCells{stream["Id"].text(), stream["TypeId"].text(), stream["Name"].text(),
+                       stream["Description"].text()};
     });
     return {};
   });

@@ -198,7 +198,7 @@ Status Follower::poll(Changes& changes, const std::stop_token& stop) {
     return read(changes, stop);
   };
   const std::size_t listed = changes.list.size();
-  const Status outcome = attempt();
+  Status outcome = attempt();
   if (outcome.code() != Code::kGone) return outcome;
 
   changes.list.resize(listed);

@@ -84,7 +84,8 @@ class Locator {
         home.ids.push_back(stream["Id"].text());
       });
     };
-    for (const std::string& query : queries) WEIR_TRY(search(query, [](auto) { return true; }));
+    for (const std::string& query : queries)
+      WEIR_TRY(search(query, [](const auto&) { return true; }));
     if (unplaced.empty()) return {};
 
     std::map<std::string, bool> is_shared;

@@ -82,7 +82,7 @@ Result<Signup> Signups::create(const Caller& caller, std::string name,
   std::vector<Resource> resources;
   WEIR_TRY(add_resources(caller, ids, resources));
   const Time now = clock_.now();
-  const Signup signup =
+  Signup signup =
       used_now({random_guid(), std::move(name), caller.space.name().key(),
                 caller.principal.client_id, caller.principal.tenant, SignupState::kActivating, now,
                 now, now, community_of(caller.principal), std::move(query)});

@@ -48,7 +48,8 @@ Result<Cells> read_history_limits(const ConfigTable& root, store::StoreOptions& 
     if (!options.history.emplace(key, WEIR_TRY(read_limits(settings))).second) {
       return settings.blame("namespace", "it has been given limits already");
     }
-    for (const auto& [name, value] : settings.cells()) given[key + " " + name] = value;
+    for (const auto& [name, value] : settings.cells())
+      given[fmt::format("{} {}", key, name)] = value;
   }
   return given;
 }

@@ -186,14 +186,16 @@ class Evaluator {
     node.text.clear();
     if (node.op == Op::kToLower || node.op == Op::kToUpper) {
       change_case(*first, node.op, node.text);
-    } else if (const Text second = text(node.operands[1]); !second) {
-      return {};
-    } else if (node.op == Op::kConcat) {
-      node.text.append(*first).append(*second);
-    } else if (const Text third = text(node.operands[2])) {
-      replace(*first, *second, *third, node.text);
     } else {
-      return {};
+      const Text second = text(node.operands[1]);
+      if (!second) return {};
+      if (node.op == Op::kConcat) {
+        node.text.append(*first).append(*second);
+      } else {
+        const Text third = text(node.operands[2]);
+        if (!third) return {};
+        replace(*first, *second, *third, node.text);
+      }
     }
     built_bytes_ += node.text.size();
     overflowed_ = built_bytes_ > kFilterTextBytes;

@@ -108,9 +108,12 @@ class Parser {
     const char mark = rest_.front();
     std::string text;
     for (std::size_t at = 1; at < rest_.size(); ++at) {
-      if (rest_[at] == mark && (++at == rest_.size() || rest_[at] != mark)) {
-        advance(at);
-        return text;
+      if (rest_[at] == mark) {
+        ++at;
+        if (at == rest_.size() || rest_[at] != mark) {
+          advance(at);
+          return text;
+        }
       }
       text += rest_[at];
     }

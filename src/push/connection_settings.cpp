@@ -18,9 +18,11 @@ SettingList tls_settings() {
 }
 
 Result<link::TlsOptions> read_tls(const DestinationSettings& settings) {
-  link::TlsOptions tls{
-      WEIR_TRY(settings.file("ca_file")), WEIR_TRY(settings.file("certificate_file")),
-      WEIR_TRY(settings.file("key_file")), settings.connection.get<bool>("verify")};
+  link::TlsOptions tls;
+  tls.ca_file = WEIR_TRY(settings.file("ca_file"));
+  tls.certificate_file = WEIR_TRY(settings.file("certificate_file"));
+  tls.key_file = WEIR_TRY(settings.file("key_file"));
+  tls.verify = settings.connection.get<bool>("verify");
   if (tls.certificate_file.empty() != tls.key_file.empty()) {
     return settings.connection.blame(
         tls.key_file.empty() ? "certificate_file" : "key_file",

@@ -131,8 +131,11 @@ JobStatus Job::status() {
   Result<Tally> counted = tally();
   // The job may have moved on, and the log been trimmed, under the count.
   if (counted.status().code() == Code::kGone) counted = tally();
-  if (counted.ok()) status.tally = *std::move(counted);
-  if (!counted.ok()) condition = {State::kDown, std::string(counted.status().message())};
+  if (counted.ok()) {
+    status.tally = *std::move(counted);
+  } else {
+    condition = {State::kDown, std::string(counted.status().message())};
+  }
   if (condition.message.empty()) condition.message = remark_on(status.tally);
   return status;
 }

@@ -232,18 +232,19 @@ Result<JobPlan> plan_job(const DestinationKind& kind, const DestinationSettings&
     return job.blame("format", fmt::format("a destination of type {} takes: {}", kind.name,
                                            join(kind.formats, ", ")));
   }
-  JobPlan plan{.name = job.text("name"),
-               .description = job.find<std::string>("description").value_or(""),
-               .active = job.get<bool>("active"),
-               .members = WEIR_TRY(read_members(job)),
-               .trigger = WEIR_TRY(read_trigger(job)),
-               .format = &*std::ranges::find(formats(), format, &Format::name),
-               .payload = {job.get<bool>("user_fields"), job.get<bool>("quote_integers"),
-                           WEIR_TRY(job.check("time_zone", find_time_zone(job.text("time_zone")))),
-                           job.find<std::string>("message_source").value_or("")},
-               .backlog = WEIR_TRY(read_backlog(job)),
-               .destination_type = kind.name,
-               .destination = WEIR_TRY(kind.plan(settings))};
+  JobPlan plan;
+  plan.name = job.text("name");
+  plan.description = job.find<std::string>("description").value_or("");
+  plan.active = job.get<bool>("active");
+  plan.members = WEIR_TRY(read_members(job));
+  plan.trigger = WEIR_TRY(read_trigger(job));
+  plan.format = &*std::ranges::find(formats(), format, &Format::name);
+  const auto* zone = WEIR_TRY(job.check("time_zone", find_time_zone(job.text("time_zone"))));
+  plan.payload = {job.get<bool>("user_fields"), job.get<bool>("quote_integers"), zone,
+                  job.find<std::string>("message_source").value_or("")};
+  plan.backlog = WEIR_TRY(read_backlog(job));
+  plan.destination_type = kind.name;
+  plan.destination = WEIR_TRY(kind.plan(settings));
   plan.delivery = WEIR_TRY(read_delivery(settings, plan.destination));
   if (job.get<bool>("status_tags")) plan.status_tags = WEIR_TRY(read_status_tags(job));
   return plan;

@@ -38,12 +38,10 @@ Status Interpolator::calculate(KeyView key, const Slice& before, const Slice& af
     const bool allows_for_null = part.mode == kNullableLeading || part.mode == kNullableTrailing;
     const bool has_null =
         field.is_null(left.rows, left.row) || field.is_null(right.rows, right.row);
-    if (field.is_key()) {
-      copy(part, left, out);  // The offset of a DateTimeOffset.
-    } else if (part.mode == kDiscrete || (is_outside && allows_for_null)) {
-      continue;
-    } else if (is_outside || part.mode == kStepwiseLeading ||
-               (has_null && part.mode == kNullableLeading)) {
+    if (!field.is_key() && (part.mode == kDiscrete || (is_outside && allows_for_null))) continue;
+    // A key among the parts is the offset of a DateTimeOffset.
+    if (field.is_key() || is_outside || part.mode == kStepwiseLeading ||
+        (has_null && part.mode == kNullableLeading)) {
       copy(part, left, out);
     } else if (part.mode == kStepwiseTrailing || (has_null && part.mode == kNullableTrailing)) {
       copy(part, right, out);

@@ -319,7 +319,8 @@ Status Checkpoints::attach(const Log& log) {
   std::uint64_t bytes = 0;
   const Segments all = segments();
   for (const auto& segment : all | std::views::reverse) {
-    if ((bytes += segment->info().bytes) > kBytesCheckedAtStart) break;
+    bytes += segment->info().bytes;
+    if (bytes > kBytesCheckedAtStart) break;
     const Status verified = segment->verify();
     if (!segment->awaiting_rebuild()) WEIR_TRY(verified);
     if (verified.ok()) continue;

@@ -88,7 +88,7 @@ Result<TypeHandle> Definer::ensure_type(const TypePtr& type) {
     }
   }
   if (type->id.empty()) return TypeHandle();
-  if (const TypeHandle existing = find_type(type->id)) {
+  if (TypeHandle existing = find_type(type->id)) {
     WEIR_TRY(checked(existing, type->id, *permits_, Permission::kRead));
     if (same_definition(*existing->definition, *type)) return existing;
     return error(Code::kConflict, "type {} exists with another definition, and types cannot change",
@@ -132,7 +132,7 @@ Status Definer::delete_type(std::string_view id) {
 }
 
 Result<StreamHandle> Definer::put_stream(Stream stream) {
-  const StreamHandle existing = find_stream(stream.id);
+  StreamHandle existing = find_stream(stream.id);
   if (!existing) {
     TypeHandle type =
         WEIR_TRY(checked(find_type(stream.type_id), stream.type_id, *permits_, Permission::kRead));
@@ -193,7 +193,7 @@ Result<ViewHandle> Definer::put_view(StreamView view) {
     *id = WEIR_TRY(checked(find_type(*id), *id, *permits_, Permission::kRead))->id();
   }
   view.created = view.modified = now_;
-  const ViewHandle existing = find_view(view.id);
+  ViewHandle existing = find_view(view.id);
   if (!existing) {
     AccessPtr access = WEIR_TRY(access_for_new(Collection::kViews, StoredView::kKind, view.id));
     return record(StoredView{std::move(view), std::move(access)});
@@ -256,7 +256,7 @@ Result<AccessPtr> Definer::edited(const AccessPtr& list, const AccessEdit& edit,
 }
 
 template <typename Stored>
-Status Definer::edit_access_of(std::shared_ptr<const Stored> found, const AccessEdit& edit) {
+Status Definer::edit_access_of(const std::shared_ptr<const Stored>& found, const AccessEdit& edit) {
   if (!found) return checked(found, *edit.id, *permits_, Permission::kManageAccess).status();
   Stored changed = *found;
   changed.access = WEIR_TRY(edited(found->access, edit, Stored::kKind));

@@ -60,7 +60,7 @@ class Definer {
   Result<AccessPtr> edited(const AccessPtr& list, const AccessEdit& edit,
                            std::string_view kind) const;
   template <typename Stored>
-  Status edit_access_of(std::shared_ptr<const Stored> found, const AccessEdit& edit);
+  Status edit_access_of(const std::shared_ptr<const Stored>& found, const AccessEdit& edit);
 
   Result<StreamHandle> add_stream(TypeHandle type, Stream definition);
   // Under the next stream number.

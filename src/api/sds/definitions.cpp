@@ -22,8 +22,9 @@ Result<Key> key_in_query(const Call& call, const Layout& layout, std::string_vie
 }
 
 Result<KeyRange> window_in_query(const Call& call, const Layout& layout) {
-  KeyRange window{WEIR_TRY(key_in_query(call, layout, "startIndex")),
-                  WEIR_TRY(key_in_query(call, layout, "endIndex"))};
+  KeyRange window;
+  window.first = WEIR_TRY(key_in_query(call, layout, "startIndex"));
+  window.last = WEIR_TRY(key_in_query(call, layout, "endIndex"));
   if (KeyView(window.first) > window.last) return invalid("startIndex is after endIndex");
   return window;
 }

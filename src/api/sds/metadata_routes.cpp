@@ -100,7 +100,7 @@ Status get_metadata_changes(Call& call) {
 }
 
 Status put_metadata(Call& call) {
-  const Result<Json> body = WEIR_TRY(call.json_body());
+  Result<Json> body = WEIR_TRY(call.json_body());
   return reply_with_metadata(
       call, *WEIR_TRY(set_metadata(call, [&](std::string_view /*old*/) { return body; })));
 }

@@ -51,8 +51,9 @@ void write_import_report(JsonWriter& json, const ImportReport& report) {
 Status import_tag_list(Call& call) {
   hub::SourceSet& sources = call.hub.sources();
   hub::SourceSet::View preview = WEIR_TRY(sources.view(call.principal));
+  const bool removes_missing = WEIR_TRY(call.query.boolean("remove_missing", false));
   const hub::ImportOptions options{std::string(call.query.get("source").value_or("")),
-                                   WEIR_TRY(call.query.boolean("remove_missing", false))};
+                                   removes_missing};
   const std::string_view sheet = WEIR_TRY(call.body(limits::kDefinitionBodyBytes));
   ImportReport report;
   if (WEIR_TRY(call.query.boolean("apply", false))) {

@@ -88,9 +88,13 @@ Status SimulatedDisk::check_power() const {
 }
 
 Status SimulatedDisk::begin_change() {
-  if (until_power_cut_ >= 0 && until_power_cut_-- == 0) powered_ = false;
+  const auto is_due = [](auto& countdown) {
+    if (countdown < 0) return false;
+    return countdown-- == 0;
+  };
+  if (is_due(until_power_cut_)) powered_ = false;
   WEIR_TRY(check_power());
-  if (until_failure_ >= 0 && until_failure_-- == 0) return {Code::kUnavailable, "the disk failed"};
+  if (is_due(until_failure_)) return {Code::kUnavailable, "the disk failed"};
   return {};
 }
 

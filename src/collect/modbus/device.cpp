@@ -16,20 +16,21 @@ Result<Route> read_route(const Settings& source) {
   const std::string_view scheme = url.substr(0, url.find("://"));
   const std::string_view rest = url.substr(std::min(scheme.size() + 3, url.size()));
   if (same_word(scheme, "rtu") && rest.starts_with('/')) {
-    return Route{.framing = Route::Framing::kSerial,
-                 .path = std::string(rest),
-                 .baud = *parse_integer<int>(source.text("baud")),
-                 .parity = source.text("parity") == "none"   ? 'N'
-                           : source.text("parity") == "even" ? 'E'
-                                                             : 'O',
-                 .stop_bits = static_cast<int>(source.get<std::int64_t>("stop_bits"))};
+    Route serial;
+    serial.framing = Route::Framing::kSerial;
+    serial.path = rest;
+    serial.baud = *parse_integer<int>(source.text("baud"));
+    const std::string& parity = source.text("parity");
+    serial.parity = parity == "none" ? 'N' : parity == "even" ? 'E' : 'O';
+    serial.stop_bits = static_cast<int>(source.get<std::int64_t>("stop_bits"));
+    return serial;
   }
   const bool is_tcp = same_word(scheme, "tcp");
   if (!is_tcp && !same_word(scheme, "rtu+tcp")) {
     return source.blame("url", "expected tcp://HOST:PORT, rtu+tcp://HOST:PORT or rtu:///dev/PORT");
   }
-  return Route{is_tcp ? Route::Framing::kTcp : Route::Framing::kRtuOverTcp,
-               WEIR_TRY(source.check("url", parse_url(url, scheme, kModbusPort)))};
+  const Address address = WEIR_TRY(source.check("url", parse_url(url, scheme, kModbusPort)));
+  return Route{is_tcp ? Route::Framing::kTcp : Route::Framing::kRtuOverTcp, address};
 }
 
 void pause_for(std::chrono::microseconds duration, const std::stop_token& stop) {

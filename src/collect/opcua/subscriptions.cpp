@@ -47,6 +47,7 @@ Subscriptions::Subscriptions(Session& session, std::span<const Item> items, Samp
 Status Subscriptions::resume(Scan& scan) {
   retry_at_ = {};
   std::vector<std::uint32_t> ids;
+  ids.reserve(subscriptions_.size());
   for (const auto& [id, subscription] : subscriptions_) ids.push_back(id);
   for (const std::uint32_t id : ids) {
     doubt(id);

@@ -15,10 +15,9 @@ Result<DestinationPlan> plan_google_iot(const DestinationSettings& settings) {
     if (connection.text(key).find_first_of("/{ ") != std::string::npos)
       return connection.blame(key, "expected just the id");
   }
-  const JwtSigner signer{connection.text("algorithm"),
-                         WEIR_TRY(read_input(WEIR_TRY(settings.file("private_key_file")))),
-                         "",
-                         {{"aud", connection.text("project")}}};
+  const std::string private_key = WEIR_TRY(read_input(WEIR_TRY(settings.file("private_key_file"))));
+  const JwtSigner signer{
+      connection.text("algorithm"), private_key, "", {{"aud", connection.text("project")}}};
   if (const Status valid = signer.check(); !valid.ok())
     return connection.blame("private_key_file", valid.message());
 

@@ -81,14 +81,14 @@ SettingList web_link_settings() {
 
 Result<WebAccess> read_web_access(const DestinationSettings& settings) {
   const Settings& connection = settings.connection;
+  const link::TlsOptions tls = WEIR_TRY(read_tls(settings));
   WebAccess access{std::string(trim(connection.text("url"))),
-                   {WEIR_TRY(read_tls(settings)), connection.get<Ticks>("timeout"),
+                   {tls, connection.get<Ticks>("timeout"),
                     connection.find<std::string>("proxy").value_or(""), 1s}};
   WEIR_TRY(connection.check("url", link::check_http_url(access.url)));
   // The library would repeat one that it cannot read, password and all.
   if (connection.has("proxy"))
     WEIR_TRY(connection.check("proxy", link::check_http_url(access.options.proxy)));
-  const link::TlsOptions& tls = access.options.tls;
   if (!same_word(access.url.substr(0, 6), "https:") && !(tls.ca_file + tls.key_file).empty()) {
     return connection.blame("url", "certificates need an address that starts with https://");
   }
@@ -128,11 +128,11 @@ Receipt WebService::send(link::HttpRequest request, const std::stop_token& stop)
       return {0, link::is_hang_up(reply.status()) ? link::as_hang_up(failure) : failure};
     }
     if (reply->status == 401) renew_at_ = {};
-    if (reply->status != 401 || !may_renew) return judge(*std::move(reply));
+    if (reply->status != 401 || !may_renew) return judge(*reply);
   }
 }
 
-Receipt WebService::judge(link::HttpReply reply) const {
+Receipt WebService::judge(const link::HttpReply& reply) const {
   if (reply.ok()) return {1};
   const std::string_view retry_after = reply.header("Retry-After");
   Code code = code_of_reply(reply.status);
@@ -140,7 +140,7 @@ Receipt WebService::judge(link::HttpReply reply) const {
   // Weir and CONNECT wrap the cause in an id that is new each time, and would be logged each time.
   const std::string cause =
       Json::parse(reply.body)["Reason"].present() ? Json::parse(reply.body)["Error"].text() : "";
-  const std::string body = as_utf8(without_secrets(cause.empty() ? std::move(reply.body) : cause));
+  const std::string body = as_utf8(without_secrets(cause.empty() ? reply.body : cause));
   std::string shown(trim(utf8_prefix(body, kShownReplyBytes)));
   std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
   const std::string_view verb = code == Code::kUnauthenticated ? "refused the credentials with"

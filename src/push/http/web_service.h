@@ -42,7 +42,7 @@ class WebService {
   Receipt send(link::HttpRequest request, const std::stop_token& stop);
 
  private:
-  Receipt judge(link::HttpReply reply) const;
+  Receipt judge(const link::HttpReply& reply) const;
   std::string without_secrets(std::string text) const;
 
   const WebAccess access_;

@@ -107,10 +107,11 @@ SettingList cloud_link_settings(std::optional<std::string_view> message_rate,
 Result<MqttAccess> read_cloud_access(const DestinationSettings& settings, std::string host,
                                      std::string client_id) {
   const auto port = static_cast<std::uint16_t>(settings.connection.get<std::int64_t>("port"));
+  const link::TlsOptions tls = WEIR_TRY(read_tls(settings));
   MqttAccess access = read_mqtt_access(settings.connection, {.broker = {std::move(host), port},
                                                              .client_id = std::move(client_id),
                                                              .version = link::MqttVersion::k311,
-                                                             .tls = WEIR_TRY(read_tls(settings))});
+                                                             .tls = tls});
   access.password_lifetime = settings.connection.find<Ticks>("token_lifetime").value_or(Ticks());
   return access;
 }

@@ -62,6 +62,7 @@ class OmfTypes {
 
     // The order of the keys among the members is their order in a compound key.
     std::vector<const Field*> ordered;
+    ordered.reserve(fields.size());
     for (const Field& field : fields) ordered.push_back(&field);
     std::ranges::stable_sort(
         ordered, {}, [](const Field* field) { return static_cast<unsigned>(field->key_part); });
