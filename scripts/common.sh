@@ -35,6 +35,7 @@ install_build_packages() {
     nlohmann-json3-dev libgtest-dev libgmock-dev libhiredis-dev
   install_collect_build_dependencies
   install_push_build_dependencies
+  install_console_build_dependencies
 }
 
 debian_mirror() {
@@ -73,5 +74,7 @@ build_preset() {
 
 # shellcheck source=scripts/collect-dependencies.sh
 source scripts/collect-dependencies.sh
+# shellcheck source=scripts/console-dependencies.sh
+source scripts/console-dependencies.sh
 # shellcheck source=scripts/push-dependencies.sh
 source scripts/push-dependencies.sh

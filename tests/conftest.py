@@ -9,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.broker import Broker, Subscriber  # noqa: E402
+from support.browser import Window, start_chromium  # noqa: E402
 from support.device import Device  # noqa: E402
 from support.hub import Hub  # noqa: E402
 from support.opcua import SCRIPTS, Certificate, Server, run_node  # noqa: E402
@@ -32,8 +33,9 @@ def start_hub(tmp_path, cleanup):
     """Starts a hub, on a new data folder or on a copy of another."""
     numbers = itertools.count(1)
 
-    def start(config="", *, copy_of=None, environment=None):
+    def start(config="", *, copy_of=None, environment=None, port=0):
         hub = cleanup(Hub(tmp_path / f"hub{next(numbers)}", config, environment or {}))
+        hub.fixed_port = port
         if copy_of:
             shutil.copytree(copy_of, hub.data)
         return hub.start()
@@ -85,3 +87,21 @@ def ua_server(node_opcua, tmp_path, cleanup):
     """Not yet started."""
     process, certificate = node_opcua
     return cleanup(Server(process, tmp_path / "server-pki", certificate))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with closing(start_chromium()) as driver:
+        yield driver
+
+
+@pytest.fixture
+def open_console(chromium, cleanup):
+    """Opens a window on a hub, signed in as its administrator or as `client`."""
+
+    def open_window(hub, client=None, **options):
+        window = cleanup(Window(chromium, hub.url, **options))
+        window.sign_in(client or hub.api)
+        return window
+
+    return open_window

@@ -100,8 +100,8 @@ def test_the_readme_walk_through_delivers_every_value_and_the_correction(tmp_pat
 def test_the_demo_serves_its_tags_without_a_token(start_hub):
     hub = start_hub((REPOSITORY / "examples/demo.toml").read_text())
     visitor = hub.client(logged_in=False)
-    wait_until(lambda: len(visitor.last()) == 4, "the four simulated tags")
-    assert 880 <= visitor.last()["kiln.temperature"]["Value"] <= 940
+    wait_until(lambda: len(visitor.last()) >= 12, "the simulated tags")
+    assert 1395 <= visitor.last()["kiln.burning_zone"]["Value"] <= 1475
 
 
 @pytest.mark.parametrize("page", ["modbus.md", "opcua.md", "tags.md", "push.md"])

@@ -40,6 +40,9 @@ def test_the_document_has_exactly_the_routes_that_the_hub_answers(hub, document)
         if not all(each["security"] for each in operations.values())
     }
     assert public == {
+        "/",
+        "/console/{file}",
+        "/weir/v1/sign-in",
         "/healthz",
         "/identity/connect/token",
         "/identity/.well-known/openid-configuration",

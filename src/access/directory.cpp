@@ -17,6 +17,7 @@ Directory::Directory(store::SystemLog& system, const Clock& clock)
     : roles(system),
       clients(system, roles),
       communities(system, clock),
+      sign_in_codes(clock),
       client_records_(system),
       clock_(clock),
       guard_(clock) {}

@@ -3,6 +3,7 @@
 #include "access/clients.h"
 #include "access/communities.h"
 #include "access/login_guard.h"
+#include "access/sign_in_codes.h"
 
 namespace weir::access {
 
@@ -38,6 +39,7 @@ class Directory {
   Roles roles;
   Clients clients;
   Communities communities;
+  SignInCodes sign_in_codes;
 
  private:
   Result<std::pair<Client, Secret>> log_in(const Login& login);

@@ -12,7 +12,7 @@ Routes all_routes() {
         access_list_routes,   tenant_routes,    token_routes,     client_routes,
         role_routes,          community_routes, source_routes,    job_routes,
         openapi_routes,       join_routes,      patch_routes,     view_map_routes,
-        unit_routes,          described_routes}) {
+        unit_routes,          described_routes, console_routes,   declaration_routes}) {
     std::ranges::copy(routes(), std::back_inserter(all));
   }
   return all;

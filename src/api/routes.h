@@ -24,6 +24,8 @@ Routes data_routes();
 Routes omf_routes();
 Routes update_routes();
 Routes openapi_routes();
+Routes console_routes();
+Routes declaration_routes();
 Routes read_routes();
 Routes join_routes();
 Routes patch_routes();

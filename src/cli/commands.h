@@ -6,6 +6,7 @@ namespace weir::cli {
 
 // One function for each file of commands.
 void add_serve_command(const Command& weir);
+void add_console_command(const Command& weir);
 void add_check_commands(const Command& weir);
 void add_streams_command(const Command& weir);
 void add_signups_command(const Command& weir);

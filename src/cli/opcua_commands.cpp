@@ -17,7 +17,7 @@ struct OpcUaOptions {
   bool is_confirmed = false;
   bool renews = false;
   bool uses_semicolons = false;
-  opcua::BrowseOptions browse{.root = "i=85", .depth = 64};
+  opcua::BrowseOptions browse{.root = "i=85"};
 
   opcua::CertificateFolder certificates() const { return {real_file_system(), data_folder}; }
 };
@@ -30,13 +30,7 @@ void print_certificate(const opcua::Certificate& certificate) {
 }
 
 Status confirm_certificate(const opcua::Certificate& certificate, const OpcUaOptions& options) {
-  if (options.fingerprint) {
-    std::string expected = *options.fingerprint;
-    std::erase_if(expected, [](char c) { return c == ':' || c == ' '; });
-    if (same_word(expected, certificate.fingerprint()) || same_word(expected, certificate.sha256()))
-      return {};
-    return invalid("that is not the fingerprint you gave, so it was not trusted");
-  }
+  if (options.fingerprint) return check_fingerprint(certificate, *options.fingerprint);
   if (options.is_confirmed) return {};
   fmt::print("Is that the fingerprint which the server itself shows? [y/N] ");
   std::fflush(stdout);

@@ -114,15 +114,23 @@ Status Signups::make_room(const std::string& namespace_key) {
 }
 
 Result<std::vector<Signup>> Signups::list(const Caller& caller) {
+  std::vector<Signup> signups;
+  for (Activity& each : WEIR_TRY(activity(caller))) signups.push_back(std::move(each.signup));
+  return signups;
+}
+
+Result<std::vector<Signups::Activity>> Signups::activity(const Caller& caller) {
   WEIR_TRY(caller.principal.authorize(Right::kEnter, caller.space.name().tenant));
-  std::vector<Signup> visible;
+  const std::uint64_t end = WEIR_TRY(mark_now(caller.space, caller.principal)).commit.sequence;
+  std::vector<Activity> visible;
   for (const auto& entry : entries_in(caller.space.name().key())) {
     const std::lock_guard lock(entry->mutex);
     if (!entry->selection || !may_see(caller, entry->signup)) continue;
     expire_if_idle(*entry);
-    visible.push_back(entry->signup);
+    visible.push_back({entry->signup, entry->signup.used_until + idle_life_, entry->last_read,
+                       end - std::min(end, entry->read_to)});
   }
-  std::ranges::stable_sort(visible, {}, &Signup::created);
+  std::ranges::stable_sort(visible, {}, [](const Activity& each) { return each.signup.created; });
   return visible;
 }
 
@@ -239,6 +247,10 @@ Result<Signups::Progress> Signups::read(const Caller& caller, std::string_view i
                  "them, use the bookmark in Parameters",
                  outcome->lost_commits)
         .with_parameter("Bookmark", encode_bookmark({outcome->past_loss, now}, signup_id));
+  }
+  if (const Result<Locked> locked = lock(caller, id, Need::kToSee); locked.ok()) {
+    locked->entry->last_read = now;
+    locked->entry->read_to = outcome->mark.last_whole_commit();
   }
   return Progress{encode_bookmark({outcome->mark, now}, signup_id),
                   outcome->mark.last_whole_commit()};

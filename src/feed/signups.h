@@ -30,6 +30,16 @@ class Signups {
   // Oldest first.
   Result<std::vector<Signup>> list(const Caller& caller);
 
+  struct Activity {
+    Signup signup;
+    Time expires;  // Unless it is used before.
+    // Of the latest read since the hub started, and the commits that came after what it took.
+    std::optional<Time> last_read;
+    std::uint64_t commits_behind = 0;
+  };
+  // In the same order.
+  Result<std::vector<Activity>> activity(const Caller& caller);
+
   struct Opened {
     Signup signup;
     std::string bookmark;  // From now on. Empty unless the signup is active and the caller's.
@@ -70,6 +80,8 @@ class Signups {
     std::mutex mutex;
     Signup signup;
     std::shared_ptr<const Selection> selection;  // Null once the signup is deleted.
+    std::optional<Time> last_read;
+    std::uint64_t read_to = 0;  // The sequence of a commit.
   };
   struct Locked {
     std::shared_ptr<Entry> entry;

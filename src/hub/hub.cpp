@@ -31,8 +31,7 @@ Result<std::unique_ptr<Hub>> Hub::open(FileSystem& files, const Clock& clock, Co
 Result<SourceReport> Hub::apply(Config config) {
   SourceReport report =
       WEIR_TRY(sources_.apply(std::move(config.sources), [&](const SourceDefinitions& sources) {
-        config.jobs.restrict_to_named(sources);
-        return jobs_.apply(std::move(config.jobs));
+        return jobs_.apply(std::move(config.jobs), sources);
       }));
   // Reading a long list of tags takes several times the memory that running them does.
   malloc_trim(0);

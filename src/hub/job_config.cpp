@@ -13,7 +13,9 @@ const Setting connection_reference{
     .name = "connection",
     .help = "A `[[connection]]`, which then gives `type` and the keys of the connection."};
 
-struct Connection {
+}  // namespace
+
+struct JobConnection {
   const push::DestinationKind* kind;
   Settings settings;
 
@@ -40,25 +42,43 @@ class JobReader {
         table.read(joined({{connection_name, type_setting(kinds_)}, kind.connection_settings})));
     WEIR_TRY(connection_names_.add(settings));
     const std::string name = fold_case(settings.text("name"));
-    connections_.emplace(name, Connection{&kind, std::move(settings)});
+    connections_.emplace(name, JobConnection{&kind, std::move(settings)});
     return {};
   }
 
   Result<JobConfig> read_job(const ConfigTable& table) {
-    const Settings job =
-        WEIR_TRY(table.read(joined({placement_settings(), push::job_settings()}), {"destination"}));
-    WEIR_TRY(job_names_.add(job));
-    store::NamespaceName space = WEIR_TRY(read_placement(job));
-
+    const Settings job = WEIR_TRY(table.read(JobDefinition::job_keys(), {"destination"}));
     const ConfigTable target = WEIR_TRY(table.table("destination"));
     const Settings reference = WEIR_TRY(target.peek(connection_reference));
     const bool is_shared = reference.has("connection");
-    const Connection connection =
+    const JobConnection connection =
         WEIR_TRY(is_shared ? find_connection(reference) : read_own_connection(target));
     const Settings destination =
         is_shared
             ? WEIR_TRY(target.read(joined({{connection_reference}, connection.kind->settings})))
             : connection.settings;
+    return plan_checked(job, connection, destination);
+  }
+
+  Result<JobConfig> read_job(const JobDefinition& definition) {
+    const std::string place = "job " + quote(definition.name());
+    Settings job("", place);
+    WEIR_TRY(job.read(JobDefinition::job_keys(), definition.job));
+    // It would let a client overwrite any file of the hub's user.
+    if (job.has("payload_log"))
+      return job.blame("payload_log", "can be set only in the configuration file");
+    JobConnection connection{WEIR_TRY(definition.kind()), Settings("destination", place)};
+    WEIR_TRY(connection.settings.read(JobDefinition::destination_keys(*connection.kind),
+                                      definition.destination));
+    return plan_checked(job, connection, connection.settings);
+  }
+
+ private:
+  Result<JobConfig> plan_checked(const Settings& job, const JobConnection& connection,
+                                 const Settings& destination) {
+    WEIR_TRY(job_names_.add(job));
+    store::NamespaceName space = WEIR_TRY(read_placement(job));
+    const bool is_shared = destination.has("connection");
     // Without a name or a client id, nothing says that two jobs are to share.
     std::string key = connection.key();
     if (is_shared) key += "\nconnection " + connection.settings.text("name");
@@ -75,19 +95,16 @@ class JobReader {
                      !job.has("select") && !job.has("streams")};
   }
 
- private:
-  Result<Connection> find_connection(const Settings& reference) const {
+  Result<JobConnection> find_connection(const Settings& reference) const {
     const auto found = connections_.find(fold_case(reference.text("connection")));
     if (found != connections_.end()) return found->second;
     return reference.blame("connection",
                            "no [[connection]] is called " + quote(reference.text("connection")));
   }
 
-  Result<Connection> read_own_connection(const ConfigTable& target) const {
+  Result<JobConnection> read_own_connection(const ConfigTable& target) const {
     const push::DestinationKind& kind = *WEIR_TRY(read_kind(target, kinds_));
-    return Connection{
-        &kind, WEIR_TRY(target.read(
-                   joined({{type_setting(kinds_)}, kind.connection_settings, kind.settings})))};
+    return JobConnection{&kind, WEIR_TRY(target.read(JobDefinition::destination_keys(kind)))};
   }
 
   // Two connections under one identity would keep evicting each other.
@@ -121,12 +138,26 @@ class JobReader {
   const std::string folder_;
   UniqueNames job_names_{"job"};
   UniqueNames connection_names_{"connection"};
-  std::map<std::string, Connection> connections_;
+  std::map<std::string, JobConnection> connections_;
   std::map<std::string, std::pair<std::string, std::string>> identities_;
   std::set<std::pair<std::string, std::string>> status_tags_;
 };
 
-}  // namespace
+JobDefinition JobConfig::definition() const {
+  // A shared connection gives its keys, but not its name.
+  Cells destination = given.at(1);
+  destination.erase("name");
+  destination.insert(given.at(2).begin(), given.at(2).end());
+  destination.erase("connection");
+  return {given.at(0), std::move(destination)};
+}
+
+Status JobsConfig::add(const JobDefinition& definition) {
+  auto extended = std::make_shared<JobReader>(*reader);
+  jobs.push_back(WEIR_TRY(extended->read_job(definition)));
+  reader = std::move(extended);
+  return {};
+}
 
 void JobsConfig::restrict_to_named(const SourceDefinitions& sources) {
   if (std::ranges::none_of(jobs, &JobConfig::takes_all_by_default)) return;
@@ -154,13 +185,13 @@ Result<JobsConfig> read_jobs(const ConfigTable& root, const std::string& file_na
   JobsConfig config;
   for (const ConfigTable& table : WEIR_TRY(root.tables("job")))
     config.jobs.push_back(WEIR_TRY(reader.read_job(table)));
+  config.reader = std::make_shared<const JobReader>(std::move(reader));
   return config;
 }
 
 std::string job_reference() {
   const Setting type = type_setting(push::destination_kinds());
-  std::string page =
-      reference_section("[[job]]", joined({placement_settings(), push::job_settings()}));
+  std::string page = reference_section("[[job]]", JobDefinition::job_keys());
   page += reference_section("[[connection]]", {connection_name, type});
   page +=
       "\nIt also takes the keys of its type, below, apart from those that are set for each job.\n";

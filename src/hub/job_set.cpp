@@ -1,8 +1,24 @@
 #include "hub/job_set.h"
 
 #include "base/logging.h"
+#include "base/text.h"
 
 namespace weir::hub {
+namespace {
+
+constexpr std::string_view kSavedJobPrefix = "job-settings/";
+// Each has two threads and a connection.
+constexpr std::size_t kMostJobs = 1000;
+
+std::string saved_job_key(std::string_view name) {
+  return std::string(kSavedJobPrefix) + fold_case(name);
+}
+
+Status no_such_job(std::string_view name) {
+  return error(Code::kNotFound, "there is no job {}", quote(name));
+}
+
+}  // namespace
 
 JobSet::JobSet(store::Store& store, FileSystem& files, const Clock& clock, std::string data_folder)
     : store_(store), files_(files), clock_(clock), data_folder_(std::move(data_folder)) {}
@@ -15,7 +31,96 @@ Result<std::unique_ptr<push::Job>> JobSet::open_job(const JobConfig& config) {
   return job;
 }
 
-Status JobSet::apply(JobsConfig config) {
+const JobConfig* JobSet::find_in_file(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      file_.jobs, [&](const JobConfig& job) { return same_name(job.plan.name, name); });
+  return found == file_.jobs.end() ? nullptr : &*found;
+}
+
+JobSet::Wanted JobSet::with_saved(JobsConfig file, std::string_view except) const {
+  Wanted wanted{std::move(file)};
+  for (const auto& [key, json] : store_.system().under(kSavedJobPrefix)) {
+    if (same_name(key, except)) continue;
+    const Result<JobDefinition> saved = JobDefinition::from_json(json);
+    const Status added = saved.ok() ? wanted.config.add(*saved) : saved.status();
+    if (added.ok()) continue;
+    wanted.unusable.push_back(
+        {saved.ok() ? saved->name() : key, {State::kDown, std::string(added.message())}});
+  }
+  return wanted;
+}
+
+Status JobSet::apply(JobsConfig file, const SourceDefinitions& sources) {
+  // A saved job that is copied into the file is the file's from then on, with its progress.
+  const auto forget_overtaken = [&]() -> Status {
+    std::vector<store::SystemLog::Edit> edits;
+    for (const JobConfig& job : file.jobs) {
+      std::string key = saved_job_key(job.plan.name);
+      if (store_.system().get(key)) edits.push_back({std::move(key)});
+    }
+    return edits.empty() ? Status() : store_.system().commit(edits);
+  };
+  const std::lock_guard lock(change_mutex_);
+  Wanted wanted = with_saved(file);
+  std::erase_if(wanted.unusable, [&](const push::JobStatus& saved) {
+    return std::ranges::any_of(
+        file.jobs, [&](const JobConfig& job) { return same_name(job.plan.name, saved.name); });
+  });
+  for (const push::JobStatus& saved : wanted.unusable)
+    warn("a job that the API saved cannot run: {}", saved.condition.message);
+  WEIR_TRY(switch_to(std::move(wanted), sources, forget_overtaken));
+  file_ = std::move(file);
+  return {};
+}
+
+Result<JobSet::Defined> JobSet::definition(const Principal& principal, std::string_view name) {
+  WEIR_TRY(principal.authorize(Right::kAdminister, std::nullopt));
+  const std::lock_guard lock(change_mutex_);
+  if (const JobConfig* job = find_in_file(name)) return Defined{job->definition(), true};
+  const std::optional<std::string> saved = store_.system().get(saved_job_key(name));
+  if (!saved) return no_such_job(name);
+  return Defined{WEIR_TRY(JobDefinition::from_json(*saved))};
+}
+
+Status JobSet::edit(const Principal& principal, std::string_view name,
+                    const std::optional<JobDefinition>& definition,
+                    const SourceDefinitions& sources) {
+  WEIR_TRY(principal.authorize(Right::kAdminister, std::nullopt));
+  const std::lock_guard lock(change_mutex_);
+  if (find_in_file(name) != nullptr)
+    return error(Code::kConflict, "job {} is in the configuration file; change it there",
+                 quote(name));
+  store::SystemLog::Edit record{saved_job_key(name)};
+  Wanted wanted = with_saved(file_, name);
+  if (definition) {
+    if (wanted.config.size() >= kMostJobs)
+      return error(Code::kTooLarge, "a hub has at most {} jobs", kMostJobs);
+    WEIR_TRY(wanted.config.add(*definition));
+    record.value = wanted.config.jobs.back().definition().to_json();
+  } else if (!store_.system().get(record.key)) {
+    return no_such_job(name);
+  }
+  return switch_to(std::move(wanted), sources, [&] { return store_.system().commit({record}); });
+}
+
+Status JobSet::with_draft(const Principal& principal, const JobDefinition& draft,
+                          const SourceDefinitions& sources, const Use& use) {
+  WEIR_TRY(principal.authorize(Right::kAdminister, std::nullopt));
+  std::unique_lock lock(change_mutex_);
+  JobsConfig config = with_saved(file_, draft.name()).config;
+  lock.unlock();
+  WEIR_TRY(config.add(draft));
+  config.restrict_to_named(sources);
+  const JobConfig& wanted = config.jobs.back();
+  store::Namespace& space = *WEIR_TRY(store_.find_namespace(principal, wanted.space));
+  push::Job job(wanted.plan, {store_.system(), space, files_, clock_, data_folder_});
+  return use(job);
+}
+
+Status JobSet::switch_to(Wanted wanted_jobs, const SourceDefinitions& sources,
+                         const std::function<Status()>& before_change) {
+  JobsConfig& config = wanted_jobs.config;
+  config.restrict_to_named(sources);
   const auto same_as = [this](const JobConfig& wanted) {
     return std::ranges::find_if(jobs_, [&](const Running& each) {
       return each.given == wanted.given && each.takes_all_by_default == wanted.takes_all_by_default;
@@ -27,7 +132,10 @@ Status JobSet::apply(JobsConfig config) {
     if (same_as(wanted) == jobs_.end()) trials.push_back(WEIR_TRY(open_job(wanted)));
   }
 
+  WEIR_TRY(before_change());
+
   const std::lock_guard lock(mutex_);
+  unusable_ = std::move(wanted_jobs.unusable);
   std::vector<Running> next(config.size());
   for (std::size_t i = 0; i < next.size(); ++i) {
     const auto kept = same_as(config.jobs[i]);
@@ -81,6 +189,8 @@ std::vector<push::JobStatus> JobSet::status(const Principal& principal) {
     if (principal.has(Right::kRead, each.job->space().name().tenant))
       visible.push_back(each.job->status());
   }
+  if (principal.has(Right::kAdminister, std::nullopt))
+    visible.insert(visible.end(), unusable_.begin(), unusable_.end());
   return visible;
 }
 
@@ -101,7 +211,7 @@ Status JobSet::with_job(const Principal& principal, std::string_view name, const
     found = true;
     return use(job);
   }));
-  return found ? Status() : error(Code::kNotFound, "there is no job {}", quote(name));
+  return found ? Status() : no_such_job(name);
 }
 
 }  // namespace weir::hub

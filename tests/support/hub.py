@@ -39,6 +39,7 @@ class Hub:
         self.environment = environment
         self.api = Client()
         self.port = 0
+        self.fixed_port = 0  # Zero takes another free port at each start.
         self._messages = folder / "stderr"
         self._messages.touch()
         self._process: subprocess.Popen[bytes] | None = None
@@ -70,7 +71,12 @@ class Hub:
         config = self.folder / "weir.toml"
         config.write_text(self.config)
         earlier = len(self.stderr)
-        command = ["serve", f"--config={config}", f"--data={self.data}", "--listen=127.0.0.1:0"]
+        command = [
+            "serve",
+            f"--config={config}",
+            f"--data={self.data}",
+            f"--listen=127.0.0.1:{self.fixed_port}",
+        ]
         # Through a pipe, so that a limit on the hub's file sizes cuts off no message.
         with self._messages.open("ab") as messages:
             self._copier = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=messages)

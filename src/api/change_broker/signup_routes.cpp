@@ -53,6 +53,18 @@ Status list_signups(Call& call) {
   return {};
 }
 
+Status list_signup_activity(Call& call) {
+  WEIR_TRY(call.namespace_in_query());
+  const auto all = WEIR_TRY(call.hub.signups().activity(call.caller()));
+  return call.reply_with_page(all, [](JsonWriter& json, const feed::Signups::Activity& each) {
+    write_signup(json.begin_object().key("signup"), each.signup);
+    json.member("expires", each.expires);
+    if (each.last_read)
+      json.member("last_read", *each.last_read).member("commits_behind", each.commits_behind);
+    json.end_object();
+  });
+}
+
 Status get_signup(Call& call) {
   const auto [signup, bookmark] =
       WEIR_TRY(call.hub.signups().open(call.caller(), call.arguments[0]));
@@ -146,6 +158,8 @@ Routes signup_routes() {
       {"POST", "~/signups", create_signup, "Signs up for changes to streams, by id or by query",
        "SignupRequest -> 202 Signup"},
       {"GET", "~/signups?skip&count", list_signups, "Lists signups"},
+      {"GET", "/weir/v1/signups?tenant&namespace&skip&count", list_signup_activity,
+       "Lists signups with their lag and expiry", "-> 200 object[]"},
       {"GET", "~/signups/{signupId}", get_signup,
        "Activates a signup, and gives a bookmark for now", "-> 200 Signup"},
       {"PUT", "~/signups/{signupId}", rename_signup, "Renames a signup",

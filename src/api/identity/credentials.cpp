@@ -28,6 +28,10 @@ bool is_local_program(const Exchange& exchange) {
                           address->host == "::1");
 }
 
+std::optional<std::string_view> bearer_token(const Exchange& exchange) {
+  return credential_of(exchange, "Bearer");
+}
+
 std::optional<access::Directory::Login> secret_in_header(const Exchange& exchange) {
   std::string pair(credential_of(exchange, "Token").value_or(""));
   if (const auto basic = credential_of(exchange, "Basic"))
@@ -40,7 +44,7 @@ std::optional<access::Directory::Login> secret_in_header(const Exchange& exchang
 
 Result<Principal> authenticate(access::Directory& directory, const Exchange& exchange,
                                Access access, bool anonymous_loopback) {
-  if (const auto token = credential_of(exchange, "Bearer")) return directory.check_token(*token);
+  if (const auto token = bearer_token(exchange)) return directory.check_token(*token);
   if (const auto given = secret_in_header(exchange); given && access == Access::kTokenOrSecret) {
     return directory.check_secret(*given);
   }

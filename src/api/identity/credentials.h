@@ -17,4 +17,6 @@ bool is_local_program(const Exchange& exchange);
 Result<Principal> authenticate(access::Directory& directory, const Exchange& exchange,
                                Access access, bool anonymous_loopback);
 
+std::optional<std::string_view> bearer_token(const Exchange& exchange);
+
 }  // namespace weir::api

@@ -6,6 +6,7 @@
 namespace weir::api {
 
 Routes source_edit_routes();
+Routes probe_routes();
 Routes tag_routes();
 Routes tag_list_routes();
 

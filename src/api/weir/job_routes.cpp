@@ -25,6 +25,15 @@ Status on_job(Call& call) {
                                   [&](Job& job) { return Act(call, job); });
 }
 
+// The same for the job that the body defines, which is neither saved nor started.
+template <Status (*Act)(Call&, Job&)>
+Status on_draft(Call& call) {
+  const hub::JobDefinition draft = WEIR_TRY(job_in_body(call));
+  const auto sources = WEIR_TRY(call.hub.sources().view(call.principal)).current;
+  return call.hub.jobs().with_draft(call.principal, draft, sources,
+                                    [&](Job& job) { return Act(call, job); });
+}
+
 Status reply_with_count(Call& call, Result<std::uint64_t> records) {
   const std::uint64_t count = WEIR_TRY(records);
   call.reply().begin_object().member("records", count).end_object();
@@ -163,6 +172,10 @@ Routes job_routes() {
        "Gives the message that the last values would make"},
       {"POST", "/weir/v1/jobs/{name}/test", on_job<test_job>,
        "Tries the destination without sending a record"},
+      {"POST", "/weir/v1/jobs/{name}/draft/preview?count", on_draft<preview_job>,
+       "Gives the message that the settings in the body would make", "object -> 200 object"},
+      {"POST", "/weir/v1/jobs/{name}/draft/test", on_draft<test_job>,
+       "Tries the destination in the body", "object -> 200 object"},
       {"POST", "/weir/v1/jobs/{name}/pause", on_job<set_job_paused<true>>,
        "Stops sending; the backlog grows meanwhile"},
       {"POST", "/weir/v1/jobs/{name}/resume", on_job<set_job_paused<false>>,
@@ -176,7 +189,8 @@ Routes job_routes() {
       {"POST", "/weir/v1/jobs/{name}/resend", resend_window, "Queues the history from start to end",
        "object -> 200 object"},
   };
-  for (const Routes& more : {forward_routes(), history_size_routes(), why_routes()})
+  for (const Routes& more :
+       {job_edit_routes(), forward_routes(), history_size_routes(), why_routes()})
     routes.insert(routes.end(), more.begin(), more.end());
   return routes;
 }

@@ -51,8 +51,14 @@ Status read_settings(const Json& object, const SettingList& declared, Cells& cel
   return object.status();
 }
 
+Status name_from_path(Cells& cells, const std::string& name) {
+  if (same_name(cells.try_emplace("name", name).first->second, name)) return {};
+  return invalid("the body's name is {}, but the path's is {}", quote(cells["name"]), quote(name));
+}
+
 void write_settings(JsonWriter& json, const SettingList& declared, const Cells& cells) {
   for (const Setting& setting : declared) {
+    if (setting.secret) continue;
     if (setting.kind == SettingKind::kTextMap) {
       const std::string prefix = fmt::format("{}.", setting.name);
       auto entry = cells.lower_bound(prefix);
@@ -65,7 +71,7 @@ void write_settings(JsonWriter& json, const SettingList& declared, const Cells& 
       json.end_object();
     }
     const auto found = cells.find(setting.name);
-    if (found == cells.end() || setting.secret) continue;
+    if (found == cells.end()) continue;
     json.key(setting.name);
     if (!is_list(setting)) {
       write_item(json, setting.kind, found->second);

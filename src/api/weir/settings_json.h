@@ -12,6 +12,9 @@ namespace weir::api {
 Status read_settings(const Json& object, const SettingList& declared, Cells& cells,
                      std::string_view skipped = "");
 
+// The path names the object, so the body can at most repeat that.
+Status name_from_path(Cells& cells, const std::string& name);
+
 // As members of the open object. Secrets are left out.
 void write_settings(JsonWriter& json, const SettingList& declared, const Cells& cells);
 

@@ -30,12 +30,6 @@ void put_source(SourceView& view, SourceDefinition source) {
   view.current[index] = std::make_shared<SourceDefinition>(std::move(source));
 }
 
-// The path names the object, so the body can at most repeat that.
-Status name_from_path(Cells& cells, const std::string& name) {
-  if (same_name(cells.try_emplace("name", name).first->second, name)) return {};
-  return invalid("the body's name is {}, but the path's is {}", quote(cells["name"]), quote(name));
-}
-
 // Only an administrator gets as far as sending a body.
 Result<Json> settings_body(Call& call) {
   WEIR_TRY(call.principal.authorize(Right::kAdminister, std::nullopt));

@@ -52,7 +52,8 @@ void add_source_metrics(Metrics& metrics, const collect::SourceStatus& source) {
 
 Routes source_routes() {
   Routes all{{"POST", "/weir/v1/reload", post_reload, "Rereads the configuration file"}};
-  for (const Routes& more : {source_edit_routes(), tag_routes(), tag_list_routes()}) {
+  for (const Routes& more :
+       {source_edit_routes(), probe_routes(), tag_routes(), tag_list_routes()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

@@ -58,6 +58,25 @@ Status get_metrics(Call& call) {
   return {};
 }
 
+Status get_totals(Call& call) {
+  store::Store& store = call.hub.store();
+  std::uint64_t streams = 0;
+  std::uint64_t events = 0;
+  std::uint64_t bytes = 0;
+  for (const std::string& tenant : store.list_tenants(call.principal)) {
+    if (!call.principal.has(Right::kRead, tenant)) continue;
+    for (const store::Namespace* space : WEIR_TRY(store.list_namespaces(call.principal, tenant))) {
+      streams += WEIR_TRY(space->catalog(call.principal)).unchecked().stream_count();
+      events += space->rows_committed();
+      bytes += space->history_use().bytes;
+    }
+  }
+  JsonWriter json = call.reply();
+  json.begin_object().member("streams", streams).member("events", events);
+  json.member("history_bytes", bytes).end_object();
+  return {};
+}
+
 Status get_health(Call& call) {
   call.reply().begin_object().member("state", "serving").end_object();
   return {};
@@ -76,6 +95,8 @@ Routes status_routes() {
       {"HEAD", "/healthz", get_health, "Answers once the hub is serving", "-> 200 object",
        Access::kPublic},
       {"GET", "/weir/v1/status", get_status, "The state of the sources, the jobs and the store"},
+      {"GET", "/weir/v1/totals", get_totals,
+       "Streams, events since the start, and bytes of history, in the caller's tenants"},
       {"GET", "/metrics", get_metrics, "Figures for Prometheus", "-> 200 text/plain",
        Access::kTokenOrSecret},
   };

@@ -114,7 +114,7 @@ std::vector<Row> tabulate(const Window& window, int first, int end) {
 
 }  // namespace
 
-Result<std::string> test_read(Device& device, const Span& span) {
+Result<Interpretations> interpret(Device& device, const Span& span) {
   constexpr int kWidestValue = 4;
   const int first = std::max(span.address - 1, 0);
   const int end = std::min(span.end() + 1, kAddresses);
@@ -124,10 +124,15 @@ Result<std::string> test_read(Device& device, const Span& span) {
     return invalid("{}, and so were its neighbours",
                    describe_refusal(span, window.exceptions[span.address - first]));
   }
+  return tabulate(window, first, end);
+}
+
+Result<std::string> test_read(Device& device, const Span& span) {
+  const Interpretations rows = WEIR_TRY(interpret(device, span));
   return fmt::format(
       "{} is function {}, address {} on the wire. Its neighbours are shown too, in case the manual "
       "counts differently.\n\n{}",
-      span.text(), span.function_code(), span.address, in_columns(tabulate(window, first, end)));
+      span.text(), span.function_code(), span.address, in_columns(rows));
 }
 
 }  // namespace weir::collect::modbus

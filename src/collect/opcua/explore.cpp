@@ -145,7 +145,38 @@ Result<Found> describe_root(Session& session, const NodeName& name) {
   return root;
 }
 
+Result<std::vector<Cells>> describe_nodes(Session& session, const std::deque<Found>& nodes,
+                                          const std::string& prefix) {
+  std::vector<Cells> tags;
+  std::set<std::string> taken;
+  std::vector<UA_ReadValueId> wanted;
+  std::vector<std::size_t> owners;
+  for (const Found& node : nodes) {
+    wanted.push_back(attribute_of(*node.id, UA_ATTRIBUTEID_DESCRIPTION));
+    if (node.unit_property) wanted.push_back(attribute_of(**node.unit_property));
+    owners.resize(wanted.size(), tags.size());
+    tags.push_back({{"name", tag_name_for(prefix + node.path, taken)},
+                    {"node", format_node(*node.id, session.namespaces())}});
+  }
+  WEIR_TRY(session.read(wanted, {}, [&](std::size_t index, const UA_DataValue& value) {
+    Cells& tag = tags[owners[index]];
+    if (const auto* description = scalar_in<UA_LocalizedText>(value.value)) {
+      tag["description"] = as_utf8(view_of(description->text));
+    } else if (const auto* unit = scalar_in<UA_EUInformation>(value.value)) {
+      tag["unit"] = as_utf8(view_of(unit->displayName.text));
+    }
+  }));
+  return tags;
+}
+
 }  // namespace
+
+Status check_fingerprint(const Certificate& certificate, std::string expected) {
+  std::erase_if(expected, [](char c) { return c == ':' || c == ' '; });
+  if (same_word(expected, certificate.fingerprint()) || same_word(expected, certificate.sha256()))
+    return {};
+  return invalid("that is not the fingerprint you gave, so it was not trusted");
+}
 
 Result<Certificate> fetch_certificate(const Login& login) {
   const auto offers = WEIR_TRY(discover(login, {}));
@@ -167,26 +198,24 @@ Result<std::vector<Cells>> browse(const Login& login, const Site& site,
   std::erase_if(walk.nodes, [](const Found& node) { return !node.is_variable; });
   std::ranges::stable_sort(walk.nodes, {}, &Found::path);
 
-  std::vector<Cells> tags;
-  std::set<std::string> taken;
-  std::vector<UA_ReadValueId> wanted;
-  std::vector<std::size_t> owners;
-  for (const Found& node : walk.nodes) {
-    wanted.push_back(attribute_of(*node.id, UA_ATTRIBUTEID_DESCRIPTION));
-    if (node.unit_property) wanted.push_back(attribute_of(**node.unit_property));
-    owners.resize(wanted.size(), tags.size());
-    tags.push_back({{"name", tag_name_for(options.prefix + node.path, taken)},
-                    {"node", format_node(*node.id, session.namespaces())}});
-  }
-  WEIR_TRY(session.read(wanted, {}, [&](std::size_t index, const UA_DataValue& value) {
-    Cells& tag = tags[owners[index]];
-    if (const auto* description = scalar_in<UA_LocalizedText>(value.value)) {
-      tag["description"] = as_utf8(view_of(description->text));
-    } else if (const auto* unit = scalar_in<UA_EUInformation>(value.value)) {
-      tag["unit"] = as_utf8(view_of(unit->displayName.text));
-    }
-  }));
-  return tags;
+  return describe_nodes(session, walk.nodes, options.prefix);
+}
+
+Result<std::vector<ChildNode>> children_of(const Login& login, const Site& site,
+                                           std::string_view node) {
+  const NodeName parent = WEIR_TRY(NodeName::parse(node));
+  Session session(login);
+  WEIR_TRY(session.connect(site, {}));
+  Found root = WEIR_TRY(describe_root(session, parent));
+  root.path.clear();
+  Walk walk(session, std::move(root));
+  WEIR_TRY(walk.descend(1));
+  walk.nodes.pop_front();
+  std::ranges::stable_sort(walk.nodes, {}, &Found::path);
+  std::vector<ChildNode> children;
+  for (Cells& tag : WEIR_TRY(describe_nodes(session, walk.nodes, "")))
+    children.push_back({std::move(tag), walk.nodes[children.size()].is_variable});
+  return children;
 }
 
 }  // namespace weir::collect::opcua
