@@ -200,5 +200,5 @@ def test_line_protocol_gives_back_the_series_that_came_in(start_hub, hub):
     site.create_stream("my kiln,x=1 y")
     site.insert("my kiln,x=1 y", [event(0, 1), event(1, "NaN")])
     site.remove("my kiln,x=1 y", at(0))
-    assert (drained(site)["delivered"], drained(site)["omitted"]) == (6, 2)
+    site.wait_for_status("jobs", "cloud", delivered=6, omitted=2, waiting=0)
     assert hub.api.values(r"my\ kiln\,x=1\ y.value") == [1]

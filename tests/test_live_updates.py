@@ -4,7 +4,6 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from support.access import READ, Member, add_access, entry
 from support.client import Signup
 from support.sds import event
@@ -135,16 +134,6 @@ def test_a_snapshot_and_its_bookmark_have_no_gap_and_no_overlap(hub):
         finally:
             done.set()
         writing.result()
-
-
-@pytest.mark.heavy
-def test_a_namespace_has_a_limit_on_signups(api):
-    empty = {"resourceType": "Stream", "resourceIds": []}
-    for _ in range(10_000):
-        last = api.send("POST", "~/signups", empty, status=202).json()
-    assert "10000" in api.refusal("POST", "~/signups", empty, status=409)
-    api.send("DELETE", f"~/signups/{last['id']}", status=204)
-    api.send("POST", "~/signups", empty, status=202)
 
 
 def test_pages_of_signups_have_a_limit(api):

@@ -209,9 +209,10 @@ def test_a_backlog_outlives_the_retention_of_the_feed(start_hub, broker, subscri
     def write_until_the_log_has_aged():
         hub.api.insert("kiln", numbered([len(written)]))
         written.append(len(written))
-        return len(hub.files("log/*.log")) >= 3
+        return not first_log_file.exists()
 
-    wait_until(write_until_the_log_has_aged, "three log files")
+    first_log_file = hub.files("log/*.log")[0]
+    wait_until(write_until_the_log_has_aged, "the log to be trimmed")
     hub.stop()
     broker.start()
     hub.start()

@@ -97,6 +97,13 @@ Result<Signup> Signups::create(const Caller& caller, std::string name,
 }
 
 Status Signups::make_room(const std::string& namespace_key) {
+  {
+    // Sweeping costs a look at every signup, so below the limit it is done only now and then.
+    constexpr std::size_t kSweepEvery = 100;
+    const std::lock_guard lock(mutex_);
+    const std::size_t count = entries_[namespace_key].size();
+    if (count < limits::kSignups && count % kSweepEvery != 0) return {};
+  }
   std::size_t living = 0;
   for (const auto& entry : entries_in(namespace_key)) {
     const std::lock_guard lock(entry->mutex);

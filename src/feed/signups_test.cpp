@@ -1,5 +1,6 @@
 #include "feed/signups.h"
 
+#include "base/limits.h"
 #include "store/testing/test_store.h"
 
 namespace weir::feed {
@@ -57,6 +58,14 @@ TEST_F(SignupsTest, AnIdIsFollowedThroughDeletionAndRecreation) {
   restart();
   EXPECT_THAT(must(poll()), ElementsAre("a Update 2", "a RemoveWindow 2", "A Insert 1"));
   EXPECT_THAT(must(poll()), IsEmpty());
+}
+
+TEST_F(SignupsTest, ANamespaceHasALimitThatExpiredSignupsDoNotCountTowards) {
+  for (std::size_t made = 0; made < limits::kSignups; ++made)
+    must(signups->create(caller(), "", {}));
+  EXPECT_EQ(signups->create(caller(), "", {}).status().code(), Code::kConflict);
+  pass_time(25h);
+  EXPECT_TRUE(signups->create(caller(), "", {}).ok());
 }
 
 TEST_F(SignupsTest, PagesResumeInsideACommit) {
