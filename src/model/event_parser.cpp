@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
+#include "base/short_text.h"
 #include "base/text.h"
 #include "model/batch.h"
 #include "model/event_writer.h"
@@ -110,8 +111,8 @@ Status read_any(ondemand::value& value, Buffer& out, std::size_t depth) {
 
 // Whether the member is spelled exactly as the field, as it nearly always is.
 bool is_spelled_as(const ondemand::field& member, const Field& field) {
-  return std::memcmp(member.key().raw(), field.json_name.data() + 1, field.json_name.size() - 2) ==
-         0;
+  const std::size_t size = field.json_name.size() - 2;
+  return equals_short({member.key().raw(), size}, {field.json_name.data() + 1, size});
 }
 
 }  // namespace
@@ -180,8 +181,8 @@ Status EventParser::read_members(ondemand::value& value, const std::vector<Field
   if (value.get_object().get(object) != simdjson::SUCCESS) return invalid("expected an object");
   std::size_t next = 0;
   for (auto outcome : object) {
-    ondemand::field member;
-    if (const auto failure = std::move(outcome).get(member)) return not_json(failure);
+    if (outcome.error()) return not_json(outcome.error());
+    ondemand::field& member = outcome.value_unsafe();
     const Field* field =
         next < fields.size() && is_spelled_as(member, fields[next]) ? &fields[next] : nullptr;
     const std::string_view name =
@@ -200,7 +201,7 @@ Status EventParser::read_members(ondemand::value& value, const std::vector<Field
 bool EventParser::read_common_value(ondemand::value& value, const Field& field, Rows& rows) {
   if (field.scalar == TypeCode::kDateTime && field.is_key()) {
     const std::string_view token = value.raw_json_token();
-    if (token != time_token_ || token.empty()) {
+    if (!equals_short(token, time_token_) || token.empty()) {
       const bool is_quoted = token.size() > 2 && token.front() == '"' && token.back() == '"';
       const std::string_view text = is_quoted ? token.substr(1, token.size() - 2) : "";
       const auto time = parse_time(text);

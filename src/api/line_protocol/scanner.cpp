@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/numbers.h"
+#include "base/short_text.h"
 #include "base/text.h"
 
 namespace weir::api::line_protocol {
@@ -118,7 +119,8 @@ Status Scanner::read_point(Point& point) {
 
 Status Scanner::read_timestamp(Point& point) {
   const std::string_view rest(next_, end_);
-  if (!timestamp_text_.ends_with('\n') || !rest.starts_with(timestamp_text_)) {
+  if (!timestamp_text_.ends_with('\n') ||
+      !equals_short(rest.substr(0, timestamp_text_.size()), timestamp_text_)) {
     timestamp_text_ = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
     const auto timestamp = parse_integer<std::int64_t>(trim(timestamp_text_));
     if (!timestamp) {

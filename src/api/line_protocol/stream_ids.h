@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "api/line_protocol/scanner.h"
+#include "base/short_text.h"
 
 // The stream id of a series' field. Two different ones never get the same id.
 namespace weir::api::line_protocol {
@@ -14,8 +15,10 @@ void compose_id(const Point& point, const FieldValue& field, Buffer& id);
 
 // A quick way to confirm a guess. It may say no to the right id, but never yes to a wrong one.
 inline bool is_plainly_id_of(std::string_view id, const Point& point, const FieldValue& field) {
-  return point.is_plain && id.size() == point.series.size() + 1 + field.name.size() &&
-         id.starts_with(point.series) && id[point.series.size()] == '.' && id.ends_with(field.name);
+  const std::size_t dot = point.series.size();
+  return point.is_plain && id.size() > dot && id[dot] == '.' &&
+         equals_short(id.substr(0, dot), point.series) &&
+         equals_short(id.substr(dot + 1), field.name);
 }
 
 // For an id that is too long, or that differs from another only in letter case. The suffix starts

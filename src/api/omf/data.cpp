@@ -1,6 +1,7 @@
 #include "api/omf/data.h"
 
 #include "api/omf/definitions.h"
+#include "base/short_text.h"
 #include "base/text.h"
 #include "model/event_parser.h"
 #include "model/tick_collisions.h"
@@ -15,7 +16,19 @@ constexpr std::size_t kTypicalItemBytes = 96;
 template <std::size_t Size>
 bool is_called(const ondemand::field& member, const char (&quoted)[Size]) {
   const std::string_view given(member.key().raw(), Size - 1);
-  return given == quoted || same_word(given, quoted);
+  // Most members differ in their first letter, in either case.
+  if ((given[0] | ' ') != quoted[0]) return false;
+  return equals_short(given, {quoted, Size - 1}) || same_word(given, quoted);
+}
+
+// In place if it has no escapes, since reading a fresh copy stalls the processor.
+bool read_text(ondemand::value& value, std::string_view& text) {
+  const std::string_view token = value.raw_json_token();
+  if (token.size() < 2 || token.back() != '"' || token.find('\\') != token.npos) {
+    return value.get_string().get(text) == simdjson::SUCCESS;
+  }
+  text = token.substr(1, token.size() - 2);
+  return value.get_raw_json_string().error() == simdjson::SUCCESS;
 }
 
 class DataReader {
@@ -49,8 +62,8 @@ class DataReader {
     bool has_values = false;
     bool values_came_first = false;
     for (auto outcome : item) {
-      ondemand::field member;
-      if (const auto failure = std::move(outcome).get(member)) return not_json(failure);
+      if (outcome.error()) return not_json(outcome.error());
+      ondemand::field& member = outcome.value_unsafe();
       if (is_called(member, R"(containerid")")) {
         if (std::exchange(has_container, true)) return invalid("containerid appears twice");
         WEIR_TRY(choose_stream(member.value()));
@@ -75,13 +88,12 @@ class DataReader {
   }
 
   Status choose_stream(ondemand::value& value) {
-    if (value.get_string().get(id_) != simdjson::SUCCESS)
-      return invalid("containerid: expected text");
+    if (!read_text(value, id_)) return invalid("containerid: expected text");
     if (!catalog_) catalog_.emplace(WEIR_TRY(space_.catalog(principal_)));
     const store::Catalog& catalog = catalog_->unchecked();
     // Senders mostly repeat their streams in the order in which those were created.
     const store::StoredStream* stream = catalog.stream(StreamNumber{index_of(stream_) + 1}).get();
-    if (stream == nullptr || stream->is_deleted() || stream->id() != id_) {
+    if (stream == nullptr || stream->is_deleted() || !equals_short(stream->id(), id_)) {
       stream =
           (id_.find('/') == id_.npos ? catalog.find_stream(id_) : catalog.find_stream(sds_id(id_)))
               .get();
@@ -92,6 +104,9 @@ class DataReader {
     WEIR_TRY(catalog_->permits().require(Permission::kWrite, stream->access, stream->kKind,
                                          stream->id()));
     stream_ = stream->number;
+    if (const store::StreamHandle& soon = catalog.stream(StreamNumber{index_of(stream_) + 3})) {
+      __builtin_prefetch(soon->id().data());
+    }
     if (stream->type == type_) return {};
     type_ = stream->type;
     block_ = request_.batch.block_for(operation_ == Operation::kRemove ? type_->layout->key_shape()
