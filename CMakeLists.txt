@@ -16,7 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
 # A folder may link only to those before it.
-foreach(folder base model link store query access feed client collect push hub api cli)
+foreach(folder base model link store query access feed client collect push table hub api cli)
   add_subdirectory(src/${folder})
 endforeach()
 if(BUILD_TESTING AND CMAKE_BUILD_TYPE STREQUAL "Release")

@@ -37,3 +37,13 @@ install_redis() {
     ln -sf /usr/bin/redis-check-rdb "$redis_server"
   fi
 }
+
+# Sets $perspective, the folder of its packages.
+install_perspective() {
+  perspective=$cache_dir/perspective/node_modules
+  [[ ! -d $perspective/@finos/perspective ]] || return 0
+  command -v npm >/dev/null || install_packages nodejs npm
+  echo "Fetching Perspective from npm"
+  npm install --prefix "${perspective%/*}" --ignore-scripts --no-audit --no-fund --loglevel=error \
+    @finos/perspective@3.8.0
+}

@@ -36,6 +36,7 @@ install_build_packages() {
   install_collect_build_dependencies
   install_push_build_dependencies
   install_console_build_dependencies
+  install_table_build_dependencies
 }
 
 debian_mirror() {
@@ -78,3 +79,5 @@ source scripts/collect-dependencies.sh
 source scripts/console-dependencies.sh
 # shellcheck source=scripts/push-dependencies.sh
 source scripts/push-dependencies.sh
+# shellcheck source=scripts/table-dependencies.sh
+source scripts/table-dependencies.sh

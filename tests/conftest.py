@@ -13,6 +13,7 @@ from support.browser import Window, start_chromium  # noqa: E402
 from support.device import Device  # noqa: E402
 from support.hub import Hub  # noqa: E402
 from support.opcua import SCRIPTS, Certificate, Server, run_node  # noqa: E402
+from support.rabbit import Rabbit  # noqa: E402
 
 
 def pytest_configure(config):
@@ -105,3 +106,9 @@ def open_console(chromium, cleanup):
         return window
 
     return open_window
+
+
+@pytest.fixture(scope="session")
+def rabbit(tmp_path_factory):
+    with closing(Rabbit(tmp_path_factory.mktemp("rabbit"))) as server:
+        yield server

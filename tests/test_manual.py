@@ -104,7 +104,9 @@ def test_the_demo_serves_its_tags_without_a_token(start_hub):
     assert 1395 <= visitor.last()["kiln.burning_zone"]["Value"] <= 1475
 
 
-@pytest.mark.parametrize("page", ["modbus.md", "opcua.md", "tags.md", "push.md"])
+@pytest.mark.parametrize(
+    "page", ["modbus.md", "opcua.md", "tags.md", "push.md", "tables.md", "table-subscriptions.md"]
+)
 def test_the_configurations_in_the_docs_are_valid(tmp_path, page):
     blocks = code_blocks((REPOSITORY / "docs" / page).read_text(), "toml")
     assert blocks

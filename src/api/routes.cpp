@@ -6,7 +6,7 @@ Routes all_routes() {
   Routes all;
   // The busiest first, since a request tries them in order.
   for (const auto routes :
-       {line_protocol_routes, omf_routes,       data_routes,      update_routes,
+       {line_protocol_routes, omf_routes,       data_routes, table_routes, update_routes,
         signup_routes,        read_routes,      bulk_read_routes, status_routes,
         stream_routes,        metadata_routes,  type_routes,      view_definition_routes,
         access_list_routes,   tenant_routes,    token_routes,     client_routes,

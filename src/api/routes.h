@@ -21,6 +21,7 @@ Routes client_routes();
 Routes role_routes();
 Routes community_routes();
 Routes data_routes();
+Routes table_routes();
 Routes omf_routes();
 Routes update_routes();
 Routes openapi_routes();

@@ -13,6 +13,7 @@ void add_signups_command(const Command& weir);
 void add_clients_command(const Command& weir);
 void add_namespaces_command(const Command& weir);
 void add_communities_command(const Command& weir);
+void add_table_commands(const Command& weir);
 void add_tail_command(const Command& weir);
 void add_export_command(const Command& weir);
 void add_import_command(const Command& weir);

@@ -23,6 +23,7 @@ class HubCommand {
                  const std::string& example) const;
 
   const Command* operator->() const { return &command_; }
+  const Command& operator*() const { return command_; }
   void run(Action action) const;
 
  private:

@@ -24,7 +24,8 @@ Status read_storage(const ConfigTable& root, Config& config) {
 
 Result<Config> parse_config(std::string_view text, const std::string& file_name) {
   const ConfigTable root = WEIR_TRY(ConfigTable::parse(text, file_name));
-  WEIR_TRY(root.read({}, {"server", "store", "feed", "history", "source", "job", "connection"}));
+  WEIR_TRY(root.read(
+      {}, {"server", "store", "feed", "history", "source", "job", "connection", "table"}));
   Config config;
   config.file_name = file_name;
   const Settings server = WEIR_TRY(WEIR_TRY(root.table("server")).read(server_settings()));
@@ -34,6 +35,7 @@ Result<Config> parse_config(std::string_view text, const std::string& file_name)
   WEIR_TRY(read_storage(root, config));
   config.sources = WEIR_TRY(read_sources(root, file_name));
   config.jobs = WEIR_TRY(read_jobs(root, file_name));
+  config.tables = WEIR_TRY(read_tables(root, file_name));
   return config;
 }
 

@@ -7,6 +7,7 @@
 #include "hub/job_config.h"
 #include "hub/server_config.h"
 #include "hub/source_config.h"
+#include "hub/table_config.h"
 #include "store/store.h"
 
 namespace weir::hub {
@@ -22,6 +23,7 @@ struct Config {
   std::map<std::string, Cells> fixed;
   SourcesConfig sources;
   JobsConfig jobs;
+  TablesConfig tables;
 };
 
 // An error names the file, line and key. Empty text gives the defaults.

@@ -7,6 +7,7 @@
 #include "hub/job_config.h"
 #include "hub/server_config.h"
 #include "hub/source_config.h"
+#include "hub/table_config.h"
 
 namespace weir::hub {
 namespace {
@@ -16,7 +17,7 @@ using Kind = Setting::Kind;
 constexpr std::string_view kIntroduction = R"(# Configuration
 
 `weir serve --config FILE` reads a TOML file, and `weir check --config FILE` validates one. Every
-table is optional. Weir never rewrites the file. A change to a source or job takes effect at a
+table is optional. Weir never rewrites the file. A change to a source, job or table takes effect at a
 [reload](reload.md), and any other at the next start.
 
 - A duration is text such as `"250ms"`, `"10s"`, `"5m"`, `"24h"`, `"7d"` or `"1h30m"`.
@@ -96,8 +97,8 @@ std::string reference_section(std::string_view heading, const SettingList& setti
 }
 
 std::string reference_variant(std::string_view type, std::string_view help,
-                              const SettingList& settings) {
-  return fmt::format("\n### `type = \"{}\"`\n\n{}\n{}", type, help, table_of(settings));
+                              const SettingList& settings, std::string_view key) {
+  return fmt::format("\n### `{} = \"{}\"`\n\n{}\n{}", key, type, help, table_of(settings));
 }
 
 std::string reference_page() {
@@ -105,7 +106,7 @@ std::string reference_page() {
   page += reference_section("[server]", server_settings());
   page += reference_section("[store]", store_settings());
   page += reference_section("[feed]", feed_settings());
-  return page + history_reference() + source_reference() + job_reference();
+  return page + history_reference() + source_reference() + job_reference() + table_reference();
 }
 
 }  // namespace weir::hub

@@ -24,6 +24,6 @@ Setting type_setting(const std::vector<Kind>& kinds) {
 std::string reference_page();
 std::string reference_section(std::string_view heading, const SettingList& settings);
 std::string reference_variant(std::string_view type, std::string_view help,
-                              const SettingList& settings);
+                              const SettingList& settings, std::string_view key = "type");
 
 }  // namespace weir::hub

@@ -61,6 +61,8 @@ Result<SettingValue> as_value(const Setting& setting, const toml::node& node) {
   using Kind = Setting::Kind;
   const toml::array* array = node.as_array();
   if (array && setting.kind == Kind::kTextList) return as_list<std::string>(*array, Kind::kText);
+  if (node.is_string() && setting.kind == Kind::kTextList)
+    return std::vector{WEIR_TRY(as_text(node))};
   if (array && setting.kind == Kind::kNumberList) return as_list<double>(*array, Kind::kNumber);
   if (node.is_table() && setting.kind == Kind::kTextMap) return as_map(*node.as_table());
   return parse_setting(setting, WEIR_TRY(as_text(node)));

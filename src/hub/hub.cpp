@@ -17,7 +17,8 @@ Hub::Hub(std::unique_ptr<store::Store> store, FileSystem& files, const Clock& cl
       directory_(store_->system(), clock),
       signups_(store_->system(), clock, config.signup_idle),
       jobs_(*store_, files, clock, config.data_folder),
-      sources_(*store_, files, clock, config.data_folder) {}
+      sources_(*store_, files, clock, config.data_folder),
+      tables_(*store_, files, clock, config.data_folder) {}
 
 Result<std::unique_ptr<Hub>> Hub::open(FileSystem& files, const Clock& clock, Config config) {
   auto store = WEIR_TRY(store::Store::open(files, clock, config.data_folder, config.store));
@@ -29,12 +30,14 @@ Result<std::unique_ptr<Hub>> Hub::open(FileSystem& files, const Clock& clock, Co
 }
 
 Result<SourceReport> Hub::apply(Config config) {
+  WEIR_TRY(tables_.check(config.tables));
   SourceReport report =
       WEIR_TRY(sources_.apply(std::move(config.sources), [&](const SourceDefinitions& sources) {
         return jobs_.apply(std::move(config.jobs), sources);
       }));
   // Reading a long list of tags takes several times the memory that running them does.
   malloc_trim(0);
+  tables_.apply(std::move(config.tables));
   return report;
 }
 
@@ -42,6 +45,7 @@ void Hub::start() {
   store_->start_upkeep();
   jobs_.start();
   sources_.start();
+  tables_.start();
 }
 
 Result<SourceReport> Hub::reload(const Principal& principal) {
@@ -68,6 +72,7 @@ Result<SourceReport> Hub::reload(const Principal& principal) {
 
 Status Hub::stop() {
   sources_.request_stop();
+  tables_.stop();
   jobs_.request_stop();
   sources_.clear();
   // The holds go with the jobs, so nothing may be trimmed after that.
@@ -79,6 +84,8 @@ Status Hub::stop() {
 HubStatus Hub::status(const Principal& principal) {
   HubStatus status{.sources = sources_.status(principal), .store = store_->status()};
   status.jobs = jobs_.status(principal);
+  for (TableSet::Entry& entry : tables_.list(principal))
+    status.tables.push_back(std::move(entry.status));
   // The notes name streams of any tenant.
   if (!principal.authorize(Right::kAdminister, std::nullopt).ok()) status.store.damage.clear();
   return status;

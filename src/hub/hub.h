@@ -9,12 +9,14 @@
 #include "hub/config.h"
 #include "hub/job_set.h"
 #include "hub/source_set.h"
+#include "hub/table_set.h"
 
 namespace weir::hub {
 
 struct HubStatus {
   std::vector<collect::SourceStatus> sources;
   std::vector<push::JobStatus> jobs;
+  std::vector<table::TableStatus> tables;
   store::StoreStatus store;
 };
 
@@ -23,7 +25,7 @@ class Hub {
  public:
   // Recovers the data folder, and fixes each job's place in its log.
   static Result<std::unique_ptr<Hub>> open(FileSystem& files, const Clock& clock, Config config);
-  // Starts the upkeep, the jobs and the sources.
+  // Starts the upkeep, the jobs, the sources and the tables.
   void start();
   // Reads the configuration file again, and restarts the sources and jobs that differ. A faulty
   // file changes nothing.
@@ -37,6 +39,7 @@ class Hub {
   access::Directory& directory() { return directory_; }
   SourceSet& sources() { return sources_; }
   JobSet& jobs() { return jobs_; }
+  TableSet& tables() { return tables_; }
   feed::Signups& signups() { return signups_; }
 
   // Leaves out what works in tenants that `principal` cannot read.
@@ -55,6 +58,7 @@ class Hub {
   feed::Signups signups_;
   JobSet jobs_;
   SourceSet sources_;
+  TableSet tables_;
   std::mutex reload_mutex_;
 };
 

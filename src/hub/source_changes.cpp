@@ -2,8 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "model/json_reader.h"
-#include "model/json_writer.h"
+#include "hub/text_map_json.h"
 
 namespace weir::hub {
 namespace {
@@ -50,18 +49,6 @@ auto standing_edits(const Map& in_file, const Map& given, const TextMap& replace
     return digest_at(in_file, edit.first) != (found == replaced.end() ? "" : found->second);
   });
   return edits;
-}
-
-void write_text_map(JsonWriter& json, const TextMap& map) {
-  json.begin_object();
-  for (const auto& [key, text] : map) json.member(key, text);
-  json.end_object();
-}
-
-TextMap read_text_map(const Json& json) {
-  TextMap map;
-  for (const auto& [key, value] : json.members()) map[key] = value.text();
-  return map;
 }
 
 }  // namespace

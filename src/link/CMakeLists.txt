@@ -1,1 +1,7 @@
-weir_library(link PUBLIC weir_base PRIVATE PkgConfig::curl PkgConfig::mosquitto)
+# Proton's own package files name a library that Debian leaves out.
+find_library(proton_library qpid-proton REQUIRED)
+pkg_check_modules(rabbitmq REQUIRED IMPORTED_TARGET librabbitmq)
+
+weir_library(link
+  PUBLIC weir_base
+  PRIVATE weir_model OpenSSL::SSL PkgConfig::curl PkgConfig::mosquitto PkgConfig::rabbitmq ${proton_library})

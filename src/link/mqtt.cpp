@@ -2,6 +2,9 @@
 
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/select.h>
 
 #include <algorithm>
@@ -34,11 +37,27 @@ Status check_mqtt_topic(std::string_view topic) {
   return invalid("a topic to publish to cannot be empty, or hold +, # or control characters");
 }
 
+Status check_mqtt_filter(const std::string& filter) {
+  if (!filter.empty() &&
+      mosquitto_validate_utf8(filter.c_str(), static_cast<int>(filter.size())) ==
+          MOSQ_ERR_SUCCESS &&
+      mosquitto_sub_topic_check(filter.c_str()) == MOSQ_ERR_SUCCESS) {
+    return {};
+  }
+  return invalid("a topic cannot be empty; + stands for a whole level, and # for the last ones");
+}
+
+bool matches_mqtt_filter(const std::string& filter, const std::string& topic) {
+  bool matches = false;
+  mosquitto_topic_matches_sub(filter.c_str(), topic.c_str(), &matches);
+  return matches;
+}
+
 MqttConnection::MqttConnection(MqttOptions options)
     : options_(std::move(options)), broker_(options_.broker.text()) {
   static const int initialised = mosquitto_lib_init();
   WEIR_CHECK(initialised == MOSQ_ERR_SUCCESS);
-  client_ = mosquitto_new(options_.client_id.c_str(), true, this);
+  client_ = mosquitto_new(options_.client_id.c_str(), !options_.is_persistent, this);
 }
 
 MqttConnection::~MqttConnection() {
@@ -63,7 +82,8 @@ void MqttConnection::set_callbacks() {
       client_, [](mosquitto*, void* self, int reason) { connection_of(self).answer_ = reason; });
   mosquitto_subscribe_callback_set(
       client_, [](mosquitto*, void* self, int /*id*/, int count, const int* granted) {
-        connection_of(self).answer_ = count > 0 ? granted[0] : int{MQTT_RC_UNSPECIFIED};
+        connection_of(self).answer_ =
+            count > 0 ? *std::max_element(granted, granted + count) : int{MQTT_RC_UNSPECIFIED};
       });
   mosquitto_publish_v5_callback_set(
       client_, [](mosquitto*, void* self, int id, int reason, const mosquitto_property*) {
@@ -76,6 +96,7 @@ void MqttConnection::set_callbacks() {
   });
   mosquitto_message_callback_set(
       client_, [](mosquitto*, void* self, const mosquitto_message* message) {
+        connection_of(self).holds_messages_ = true;
         const auto& on_message = connection_of(self).options_.on_message;
         if (on_message)
           on_message(message->topic, {static_cast<const char*>(message->payload),
@@ -127,6 +148,18 @@ Status MqttConnection::connect(int version, const std::stop_token& stop) {
     WEIR_TRY(
         check(mosquitto_will_set(client_, will.topic.c_str(), static_cast<int>(will.payload.size()),
                                  will.payload.data(), will.qos, will.retain)));
+  }
+  if (options_.prefetch > 0) {
+    // The library acknowledges a message as it reads it, but in this mode only queues that packet.
+    mosquitto_threaded_set(client_, true);
+    mosquitto_int_option(client_, MOSQ_OPT_RECEIVE_MAXIMUM, options_.prefetch);
+  }
+  if (options_.is_persistent && version == MQTT_PROTOCOL_V5) {
+    // Only the blocking call takes properties. Without a host, it keeps them and does no more.
+    mosquitto_property* properties = nullptr;
+    mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL, UINT32_MAX);
+    mosquitto_connect_bind_v5(client_, nullptr, 0, 0, nullptr, properties);
+    mosquitto_property_free_all(&properties);
   }
   WEIR_TRY(
       check(mosquitto_connect_async(client_, options_.broker.host.c_str(), options_.broker.port,
@@ -193,7 +226,45 @@ Status MqttConnection::subscribe(const std::string& filter, const std::stop_toke
 }
 
 Status MqttConnection::keep_alive(std::chrono::milliseconds wait) {
-  return check(mosquitto_loop(client_, static_cast<int>(wait.count()), 1));
+  return check(exchange_packets(static_cast<int>(wait.count())));
+}
+
+Status MqttConnection::request_subscriptions(const std::vector<std::string>& filters) {
+  answer_.reset();
+  std::vector<char*> texts(filters.size());
+  std::ranges::transform(filters, texts.begin(), [](const std::string& filter) {
+    return const_cast<char*>(filter.c_str());
+  });
+  return check(mosquitto_subscribe_multiple(client_, nullptr, static_cast<int>(texts.size()),
+                                            texts.data(), 1, 0, nullptr));
+}
+
+Result<bool> MqttConnection::is_subscribed() const {
+  if (answer_.value_or(0) < MQTT_RC_UNSPECIFIED) return answer_.has_value();
+  return error(Code::kForbidden, "the broker at {} refused the subscription", broker_);
+}
+
+Status MqttConnection::acknowledge() {
+  holds_messages_ = false;
+  // The library writes each packet on its own.
+  const auto cork = [socket = mosquitto_socket(client_)](int on) {
+    ::setsockopt(socket, IPPROTO_TCP, TCP_CORK, &on, sizeof on);
+  };
+  cork(1);
+  Status status = check(mosquitto_loop_write(client_, 1));
+  if (status.ok()) cork(0);
+  return status;
+}
+
+int MqttConnection::exchange_packets(int wait_milliseconds) {
+  if (options_.prefetch == 0) return mosquitto_loop(client_, wait_milliseconds, 1);
+  // Whatever is written takes the queued acknowledgements with it.
+  const bool writes = !holds_messages_ && mosquitto_want_write(client_);
+  pollfd waiting{mosquitto_socket(client_), static_cast<short>(POLLIN | (writes ? POLLOUT : 0))};
+  if (wait_milliseconds > 0) ::poll(&waiting, 1, wait_milliseconds);
+  int result = writes ? mosquitto_loop_write(client_, 1) : MOSQ_ERR_SUCCESS;
+  if (result == MOSQ_ERR_SUCCESS) result = mosquitto_loop_read(client_, 1);
+  return result == MOSQ_ERR_SUCCESS ? mosquitto_loop_misc(client_) : result;
 }
 
 Status MqttConnection::await(const std::function<bool()>& done, std::chrono::seconds patience,
@@ -203,7 +274,7 @@ Status MqttConnection::await(const std::function<bool()>& done, std::chrono::sec
     if (stop.stop_requested()) deadline = std::min(deadline, steady_clock::now() + kStopPatience);
     if (steady_clock::now() >= deadline)
       return error(Code::kUnavailable, "the broker at {} does not answer", broker_);
-    const int result = mosquitto_loop(client_, kLoopMilliseconds, 1);
+    const int result = exchange_packets(kLoopMilliseconds);
     const Status status = check(result);
     if (done()) break;
     // It is not said which message was meant, so this is not held against any.

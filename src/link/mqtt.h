@@ -44,13 +44,19 @@ struct MqttOptions {
   std::function<MqttMessage()> will;
   // Runs inside the connection's own calls.
   std::function<void(std::string_view topic, std::string_view payload)> on_message;
+  // Unless zero, this many messages may be unacknowledged, and each is so until `acknowledge`.
+  std::uint16_t prefetch = 0;
+  // The broker keeps the session, and queues its messages, while the client is away.
+  bool is_persistent = false;
 };
 
 // Allows a leading $, which is for the caller to judge.
 Status check_mqtt_topic(std::string_view topic);
+Status check_mqtt_filter(const std::string& filter);
+bool matches_mqtt_filter(const std::string& filter, const std::string& topic);
 
-// One connection to a broker, in a clean session. After any failure it is useless, and nothing
-// that it was given is resent. It has no thread, so its owner calls `keep_alive` when idle.
+// One connection to a broker. After any failure it is useless, and nothing that it was given is
+// resent. It has no thread, so its owner calls `keep_alive` when idle.
 // For one thread at a time.
 class MqttConnection {
  public:
@@ -69,6 +75,12 @@ class MqttConnection {
   Status subscribe(const std::string& filter, const std::stop_token& stop);
   Status keep_alive(std::chrono::milliseconds wait = {});
 
+  // These are for a connection with a `prefetch`, whose `keep_alive` reads about one packet.
+  Status request_subscriptions(const std::vector<std::string>& filters);
+  // Whether the broker has granted them yet.
+  Result<bool> is_subscribed() const;
+  Status acknowledge();
+
  private:
   struct InFlight {
     int id = 0;
@@ -81,6 +93,7 @@ class MqttConnection {
   Status connect(int version, const std::stop_token& stop);
   Status await(const std::function<bool()>& done, std::chrono::seconds patience,
                const std::stop_token& stop);
+  int exchange_packets(int wait_milliseconds);
   Status refusal(int reason) const;
   Status check(int result) const;
 
@@ -92,6 +105,7 @@ class MqttConnection {
   int parting_reason_ = 0;
   std::string library_error_;
   bool version_in_doubt_ = false;
+  bool holds_messages_ = false;
 };
 
 }  // namespace weir::link

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "model/id.h"
+#include "model/table_stream.h"
 #include "model/tag.h"
 #include "push/payload/formats.h"
 
@@ -99,7 +100,8 @@ std::vector<std::string_view> format_names() {
 }  // namespace
 
 bool Membership::matches(const Stream& stream) const {
-  if (query && !stream.id.starts_with(kStatusTagPrefix) && query->matches(stream)) return true;
+  const bool needs_listing = stream.id.starts_with(kStatusTagPrefix) || is_table(stream);
+  if (query && !needs_listing && query->matches(stream)) return true;
   return std::ranges::any_of(tag::jobs_of(stream),
                              [&](std::string_view name) { return same_name(name, job); });
 }

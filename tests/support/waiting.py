@@ -10,9 +10,11 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 30
 
 
-def wait_until(condition: Callable[[], T | None], what: str) -> T:
+def wait_until(
+    condition: Callable[[], T | None], what: str, seconds: float = PATIENCE_SECONDS
+) -> T:
     """Returns the first true result of `condition`."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + seconds
     pause = 0.002
     while not (result := condition()):
         if time.monotonic() > deadline:

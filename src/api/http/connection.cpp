@@ -33,7 +33,7 @@ constexpr std::size_t kChunkBytes = 256 * limits::kKiB;
 // A body that its handler did not want is read up to this size, to keep the connection.
 constexpr std::size_t kSkippedBodyBytes = 16 * limits::kKiB;
 
-class BeastExchange final : public Exchange {
+class BeastExchange final : public Exchange, private RawStream {
  public:
   BeastExchange(TimedSocket& socket, boost::beast::flat_buffer& input, const Peer& peer)
       : socket_(socket), input_(input), peer_(peer) {
@@ -53,6 +53,10 @@ class BeastExchange final : public Exchange {
     is_malformed_ = failure.failed();
     if (!failure) {
       handler(*this);
+      if (response_.result() == http::status::switching_protocols) {
+        linger();
+        return false;
+      }
       if (!body_wanted_ && !expects_continue()) static_cast<void>(read_body(kSkippedBodyBytes));
     } else if (failure == http::error::header_limit) {
       reply_with_error(*this, error(Code::kTooLarge, "the address and headers exceed {} KiB",
@@ -120,7 +124,7 @@ class BeastExchange final : public Exchange {
       http::write_header(socket_, serializer, failure_);
     }
     write_chunk();
-    return failure_ ? Status(Code::kUnavailable, "the client has gone") : Status();
+    return connection_status();
   }
 
   void discard_reply() override {
@@ -129,7 +133,33 @@ class BeastExchange final : public Exchange {
     if (is_streaming_) failure_ = asio::error::connection_aborted;
   }
 
+  RawStream& switch_protocols() override {
+    response_.result(http::status::switching_protocols);
+    response_.set(http::field::connection, "Upgrade");
+    http::response_serializer<http::span_body<const char>> serializer(response_);
+    http::write_header(socket_, serializer, failure_);
+    return *this;
+  }
+
  private:
+  Status connection_status() const {
+    return failure_ ? Status(Code::kUnavailable, "the client has gone") : Status();
+  }
+
+  Status write(std::string_view head, std::string_view rest) override {
+    if (!failure_)
+      asio::write(socket_, std::array{asio::buffer(head), asio::buffer(rest)}, failure_);
+    return connection_status();
+  }
+
+  Status read(std::string& input, std::chrono::steady_clock::time_point deadline) override {
+    std::array<char, limits::kKiB> bytes{};
+    socket_.read_within(deadline - std::chrono::steady_clock::now());
+    if (!failure_) input.append(bytes.data(), socket_.read_some(asio::buffer(bytes), failure_));
+    if (failure_ == asio::error::timed_out) failure_ = {};
+    return connection_status();
+  }
+
   bool is_read_whole() const { return parser_.is_done() && !is_malformed_; }
   bool expects_continue() const { return same_word(header("Expect"), "100-continue"); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -7,6 +8,16 @@
 #include "base/status.h"
 
 namespace weir::api {
+
+// A connection that has left HTTP. Both calls fail once it has ended.
+class RawStream {
+ public:
+  virtual ~RawStream() = default;
+
+  virtual Status write(std::string_view head, std::string_view rest) = 0;
+  // Appends what arrives first, or nothing at the deadline.
+  virtual Status read(std::string& input, std::chrono::steady_clock::time_point deadline) = 0;
+};
 
 // One HTTP request and its reply, as a handler sees them. It keeps the HTTP library out of the
 // handlers. For one thread, which it blocks.
@@ -42,6 +53,8 @@ class Exchange {
   // Drops the reply so far, for an error to take its place. If part has been sent, cuts the
   // connection instead, so that the client cannot take that part for the whole.
   virtual void discard_reply() = 0;
+  // Sends 101 with the headers that are set. The connection ends when the handler returns.
+  virtual RawStream& switch_protocols() = 0;
 };
 
 }  // namespace weir::api

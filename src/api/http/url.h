@@ -21,6 +21,8 @@ class Query {
   // Empty values included.
   std::vector<std::string_view> all(std::string_view name) const;
 
+  const std::vector<std::pair<std::string, std::string>>& pairs() const { return pairs_; }
+
   Result<bool> boolean(std::string_view name, bool otherwise) const;
   Result<std::size_t> number(std::string_view name, std::size_t otherwise, std::size_t most) const;
 

@@ -45,6 +45,12 @@ std::optional<access::Directory::Login> secret_in_header(const Exchange& exchang
 Result<Principal> authenticate(access::Directory& directory, const Exchange& exchange,
                                Access access, bool anonymous_loopback) {
   if (const auto token = bearer_token(exchange)) return directory.check_token(*token);
+  // A browser can give a WebSocket no other header.
+  for (const std::string_view offer : split(exchange.header("Sec-WebSocket-Protocol"), ',')) {
+    constexpr std::string_view kPrefix = "bearer.";
+    if (trim(offer).starts_with(kPrefix))
+      return directory.check_token(trim(offer).substr(kPrefix.size()));
+  }
   if (const auto given = secret_in_header(exchange); given && access == Access::kTokenOrSecret) {
     return directory.check_secret(*given);
   }

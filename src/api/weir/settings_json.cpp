@@ -13,7 +13,7 @@ bool is_list(const Setting& setting) {
 
 std::string list_cell(const Json& list) {
   std::string cell;
-  for (const Json& item : list.items()) {
+  for (const Json& item : list.is_text() ? std::vector{list} : list.items()) {
     const std::string text = item.scalar_text();
     if (text.find(kListSeparator) != text.npos) item.fail("cannot hold a bar");
     if (!cell.empty()) cell += kListSeparator;

@@ -16,4 +16,7 @@ void add_source_metrics(Metrics& metrics, const collect::SourceStatus& source);
 void write_job_status(JsonWriter& json, const push::JobStatus& job);
 void add_job_metrics(Metrics& metrics, const push::JobStatus& job);
 
+void write_table_status(JsonWriter& json, const table::TableStatus& table);
+void add_table_metrics(Metrics& metrics, const table::TableStatus& table);
+
 }  // namespace weir::api

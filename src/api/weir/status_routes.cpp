@@ -12,7 +12,9 @@ Status get_status(Call& call) {
   for (const collect::SourceStatus& source : status.sources) write_source_status(json, source);
   json.end_array().key("jobs").begin_array();
   for (const push::JobStatus& job : status.jobs) write_job_status(json, job);
-  json.end_array().key("tables").begin_array().end_array();
+  json.end_array().key("tables").begin_array();
+  for (const table::TableStatus& table : status.tables) write_table_status(json, table);
+  json.end_array();
 
   write_condition(json.key("store").begin_object(), status.store.condition);
   json.member("free_bytes", status.store.free_bytes).key("damage").begin_array();
@@ -53,6 +55,7 @@ Status get_metrics(Call& call) {
   WEIR_TRY(add_namespace_metrics(call, metrics));
   for (const collect::SourceStatus& source : status.sources) add_source_metrics(metrics, source);
   for (const push::JobStatus& job : status.jobs) add_job_metrics(metrics, job);
+  for (const table::TableStatus& table : status.tables) add_table_metrics(metrics, table);
   call.exchange.set_header("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
   call.exchange.reply().append(metrics.text());
   return {};
