@@ -6,7 +6,6 @@ from uuid import uuid4
 
 import pytest
 from proton import Message, timestamp, ulong
-
 from support.broker import Subscriber
 from support.hub import PROGRAM
 from support.pki import Authority
@@ -220,7 +219,8 @@ def test_mqtt_over_tls_with_a_login(api, stopped_broker, tmp_path):
 
 def test_the_commands_listen_without_a_hub(broker, tmp_path):
     config = tmp_path / "weir.toml"
-    subscription = f'[table.subscription]\ntype = "mqtt"\nurl = "mqtt://127.0.0.1:{broker.port}"\ntopics = ["#"]'
+    url = f"mqtt://127.0.0.1:{broker.port}"
+    subscription = f'[table.subscription]\ntype = "mqtt"\nurl = "{url}"\ntopics = ["#"]'
 
     def run(action):
         command = [PROGRAM, "tables", action, "quotes", f"--config={config}", "--count=2"]

@@ -4,7 +4,6 @@ import json
 import tomllib
 
 import pytest
-
 from support.hub import run_weir
 from support.tables import Table, columns
 
@@ -186,7 +185,8 @@ def test_fix(api, separator):
         SHEET.replace(",", "\t"),
         "Prices of March,,\n,,\n" + SHEET + ",,\n\n",
         "sep=;\nSymbol;Bid;At\nZNC;101,25;14.03.2026 09:26:53\nCafé;-2.450,50;15.03.2026 19:00:00",
-        '"Symbol","Bid","At"\n"ZNC",101.25,3/14/2026 9:26:53 AM\nCafé,"-2,450.50",3/15/2026 7:00:00 PM',
+        '"Symbol","Bid","At"\n"ZNC",101.25,3/14/2026 9:26:53 AM\n'
+        'Café,"-2,450.50",3/15/2026 7:00:00 PM',
     ],
 )
 def test_a_sheet_gives_the_same_rows_however_it_was_saved(weir_on, saved):

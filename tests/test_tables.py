@@ -9,7 +9,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import websocket
-
 from support.access import READ, Member, entry, set_access
 from support.client import Signup
 from support.hub import REPOSITORY, run_weir

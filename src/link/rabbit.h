@@ -3,7 +3,7 @@
 #include "link/amqp.h"
 
 struct amqp_connection_state_t_;
-struct amqp_rpc_reply_t_;
+struct amqp_rpc_reply_t_;  // NOLINT(readability-identifier-naming)
 
 namespace weir::link {
 

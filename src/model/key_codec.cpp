@@ -36,20 +36,17 @@ Result<std::int64_t> key_word(TypeCode code, std::int64_t word) {
 }
 
 void append_text_part(std::string& key, std::string_view text) {
-  for (const char byte : text) {
-    key += byte;
-    if (byte == '\0') key += kEscapedZero;
-  }
-  key.append(2, '\0');
+  for (std::size_t zero = 0; (zero = text.find('\0')) != text.npos; text.remove_prefix(zero + 1))
+    key.append(text, 0, zero + 1) += kEscapedZero;
+  key.append(text) += '\0';
+  key += '\0';
 }
 
 std::string take_text_part(ByteReader& reader) {
-  std::string text;
-  for (char byte = 0;
-       (byte = reader.fixed<char>()) != '\0' || reader.fixed<char>() == kEscapedZero;) {
-    text += byte;
+  for (std::string text;; text += '\0') {
+    text += reader.bytes(reader.rest().find('\0'));
+    if (!reader.bytes(2).ends_with(kEscapedZero)) return text;
   }
-  return text;
 }
 
 }  // namespace

@@ -102,7 +102,9 @@ Result<std::optional<IdStreams::Target>> IdStreams::claim(const std::string& id,
 
 Status IdStreams::add(KeyView id, const Rows& rows, Time time, store::WriteRequest& request) {
   auto found = targets_.find(id);
-  if (found == targets_.end() && (found = new_targets_.find(id)) == new_targets_.end()) {
+  const bool is_known = found != targets_.end();
+  if (!is_known) found = new_targets_.find(id);
+  if (!is_known && found == new_targets_.end()) {
     constexpr std::size_t kStemBytes = 200;
     const std::string wanted = stream_id(rows);
     std::optional<Target> target = WEIR_TRY(claim(wanted, request));

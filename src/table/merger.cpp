@@ -76,19 +76,31 @@ void Merger::fill_row(const Records& records, std::size_t record, Time time, Pas
     const auto [last, is_first] = pass.last_rows->try_emplace(key_, row);
     before = is_first ? pass.current.find(key_) : RowRef{&rows, std::exchange(last->second, row)};
   }
-  rows.add_row();
-  rows.set_last_key(key_);
+  // Straight onto the columns, which is much quicker than setting the values of a new row.
+  const auto append = [](Column& column, std::int64_t word, std::string_view text) {
+    if (column.is_text()) word = std::ssize(column.bytes.append(text));
+    column.words.push_back(word);
+  };
+  append(rows.columns[0], key_.word, key_.text);
   for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
     const Field& field = row_type_.layout.fields()[column];
-    const auto state = records.at(record, column).state;
+    const Records::Cell& cell = records.at(record, column);
+    const auto state = cell.state;
     pass.outcome.adjusted_times += state > Records::Cell::State::kSet ? 1 : 0;
     if (field.is_key()) continue;
-    if (const auto value = records.value(record, column)) {
-      field.set_last(rows, column == plan_.own_time ? ScalarView{ticks_of(time)} : *value);
-    } else if (state == Records::Cell::State::kAbsent && before &&
-               !field.is_null(*before->rows, before->row)) {
-      field.set_last(rows, field.get(*before->rows, before->row));
+    Column& values = rows.columns[field.column];
+    bool is_present = cell.has_value();
+    if (is_present) {
+      append(values, column == plan_.own_time ? ticks_of(time) : cell.word,
+             values.is_text() ? records.text_of(cell) : "");
+    } else if (state == Records::Cell::State::kAbsent && before) {
+      is_present = !field.is_null(*before->rows, before->row);
+      const ScalarView kept = field.get(*before->rows, before->row);
+      append(values, kept.word, kept.text);
+    } else {
+      append(values, 0, "");
     }
+    rows.columns[field.presence_column].words.push_back(is_present ? 1 : 0);
   }
 }
 

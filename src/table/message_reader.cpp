@@ -20,7 +20,8 @@ Result<std::string_view> decode_body(const TablePlan& plan, std::string_view bod
     body = room = WEIR_TRY(to_utf8(body, plan.settings.text("encoding")));
   if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
   if (trim(body).empty()) return invalid("the message is empty");
-  if (plan.format->checks_encoding || (is_utf8(body) && body.find('\0') == body.npos)) return body;
+  const bool is_wide = body.substr(0, 2).find('\0') != body.npos;  // As UTF-16 is.
+  if (plan.format->checks_encoding || (!is_wide && is_utf8(body))) return body;
   return invalid("the message is not UTF-8 text; set the table's encoding, such as windows-1252");
 }
 

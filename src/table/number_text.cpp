@@ -29,10 +29,10 @@ std::optional<std::string_view> as_it_stands(std::string_view text) {
     return std::nullopt;
   const char* last = at;
   if (at != end && *at == '.') {
-    while (++at != end && is_digit(*at)) last = *at == '0' ? last : at + 1;
+    for (++at; at != end && is_digit(*at); ++at) last = *at == '0' ? last : at + 1;
   }
   if (at != end) return std::nullopt;
-  return *first == '0' && last == first + 1 ? "" : std::string_view(text.data(), last);
+  return *first == '0' && last == first + 1 ? "" : text.substr(0, last - text.data());
 }
 
 // How many groups of thousands `mark` makes, as in 12,345,678; zero if it makes none.

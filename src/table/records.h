@@ -62,7 +62,10 @@ class Records {
     const Cell& cell = at(record, column);
     if (!cell.has_value()) return std::nullopt;
     if (columns_[column].type == ColumnType::kTime) return ScalarView{cell.word};
-    return ScalarView{.text = {text_.view().data() + cell.word, cell.size}};
+    return ScalarView{.text = text_of(cell)};
+  }
+  std::string_view text_of(const Cell& cell) const {
+    return {text_.view().data() + cell.word, cell.size};
   }
 
  private:

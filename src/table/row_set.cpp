@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kRememberedRemovals = 200'000;
 // Superseded rows may take this much, or else about as much as the live ones.
-constexpr std::size_t kSpareRowBytes = 8 * limits::kMiB;
+constexpr std::size_t kSpareRowBytes = 4 * limits::kMiB;
 
 }  // namespace
 

@@ -123,7 +123,7 @@ Result<store::StreamHandle> ensure_table_stream(store::Namespace& space, const T
   const Principal& hub = Principal::hub();
   WEIR_TRY(check_table_name(space, plan.name));
   WEIR_TRY(space.create_type(hub, row_type.type));
-  const store::StreamHandle stream = WEIR_TRY(space.catalog(hub)).find_stream(plan.name);
+  store::StreamHandle stream = WEIR_TRY(space.catalog(hub)).find_stream(plan.name);
   if (!stream) {
     return WEIR_TRY(space.create_stream(hub, {.id = plan.name, .type_id = row_type.type->id},
                                         store::Namespace::IfExists::kMustMatch))

@@ -216,7 +216,8 @@ Result<TimeFormat> TimeFormat::make(std::string_view pattern, const date::time_z
 }
 
 std::optional<Moment> TimeFormat::read_posix(std::string_view text) const {
-  const std::size_t point = std::min(text.find_first_of(".,"), text.size());
+  const std::size_t point =
+      std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; }) - text.begin();
   const auto whole = parse_integer<std::int64_t>(text.substr(0, point));
   const std::string_view decimals = text.substr(std::min(point + 1, text.size()));
   if (!whole || !std::ranges::all_of(decimals, is_digit)) return std::nullopt;

@@ -22,6 +22,7 @@ from racer.tables.workload import FORMATS, Workload, table_config
 KEYS = 10_000
 MANY = 5000
 TABLE = "/weir/v1/tables/quotes"
+Measure = Callable[[Path, str, Workload, list[bytes]], float]
 Rows = Iterator[tuple[str, str]]
 
 
@@ -117,21 +118,17 @@ def formats(options: argparse.Namespace, folder: Path) -> Rows:
             rabbit.publish(key, *messages)
 
         # Each run has its own key, since the subscriptions of those before it last.
-        def ways(key: str) -> dict[str, Callable[[Path, str, Workload, list[bytes]], float]]:
+        def ways(key: str) -> dict[str, Measure]:
             mqtt = f'type = "mqtt"\nurl = "mqtt://{HOST}:{mosquitto.port}"\ntopics = ["{key}"]'
             amqp = f'type = "amqp"\nbroker = "rabbitmq"\nurl = "{rabbit.url}"\n'
             amqp += 'username = "guest"\npassword = "guest"\nexchange = "amq.topic"\n'
-            return {
-                "POST": by_post,
-                "MQTT": partial(by_broker, mqtt, partial(to_mosquitto, key)),
-            } | {
-                f"AMQP {protocol}": partial(
-                    by_broker,
-                    f'{amqp}protocol = "{protocol}"\nrouting_key = "{key}{protocol}"',
-                    partial(to_rabbit, key + protocol),
-                )
-                for protocol in ("0-9-1", "1.0")
-            }
+            found: dict[str, Measure] = {"POST": by_post}
+            found["MQTT"] = partial(by_broker, mqtt, partial(to_mosquitto, key))
+            for protocol in ("0-9-1", "1.0"):
+                keys = f'{amqp}protocol = "{protocol}"\nrouting_key = "{key}{protocol}"'
+                publish = partial(to_rabbit, key + protocol)
+                found[f"AMQP {protocol}"] = partial(by_broker, keys, publish)
+            return found
 
         for name in FORMATS:
             for workload, each in ((single, 1), (many, MANY)):

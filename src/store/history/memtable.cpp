@@ -1,6 +1,10 @@
 #include "store/history/memtable.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <algorithm>
+
+#include "base/hash.h"
 
 namespace weir::store {
 namespace {
@@ -19,6 +23,19 @@ void sort_keeping_last(std::vector<std::uint32_t>& picked, KeyOf key_of) {
   const auto kept = std::unique(picked.rbegin(), picked.rend(),
                                 [&](auto a, auto b) { return key_of(a) == key_of(b); });
   picked.erase(picked.begin(), kept.base());
+}
+
+// The same for text, which is slow to compare. A table writes each of its keys many times, so
+// those that are overwritten go first.
+void sort_texts_keeping_last(std::vector<std::uint32_t>& picked, const Column& keys) {
+  const auto key_of = [&](std::uint32_t row) { return keys.text(row); };
+  if (std::ranges::adjacent_find(picked, std::greater_equal(), key_of) == picked.end()) return;
+  boost::unordered_flat_set<std::string_view, TextHash> seen;
+  const auto kept = std::remove_if(picked.rbegin(), picked.rend(), [&](std::uint32_t row) {
+    return !seen.insert(key_of(row)).second;
+  });
+  picked.erase(picked.begin(), kept.base());
+  std::ranges::sort(picked, {}, key_of);
 }
 
 }  // namespace
@@ -99,7 +116,7 @@ void Memtable::resolve(StreamNumber stream, const KeyRange& range, Rows& rows, E
   std::ranges::reverse(picked);
   const Column& keys = events->columns[0];
   if (keys.is_text()) {
-    sort_keeping_last(picked, [&](std::uint32_t row) { return keys.text(row); });
+    sort_texts_keeping_last(picked, keys);
   } else {
     sort_keeping_last(picked, [&](std::uint32_t row) { return keys.words[row]; });
   }

@@ -58,10 +58,10 @@ class FixScanner {
   }
 
   Status take_message(std::string_view& text) {
-    const char* const start = text.data();
+    const std::string_view whole = text;
     fields_.clear();
     while (!text.empty() && !is_space(text[0])) {
-      const char* const field_start = text.data();
+      const std::size_t field_start = whole.size() - text.size();
       const std::size_t equals = text.find('=');
       const auto tag = parse_integer<FixTag>(text.substr(0, equals));
       if (equals == text.npos || !tag) return invalid("{} is not TAG=VALUE", quote(text));
@@ -76,9 +76,9 @@ class FixScanner {
         return invalid("tag {} is not as long as tag {} says", *tag, previous.tag);
       fields_.back().value = text.substr(0, size);
       text.remove_prefix(size + (text.substr(size).starts_with(separator_) ? 1 : 0));
-      if (*tag == kCheckSum) return verify({start, field_start});
+      if (*tag == kCheckSum) return verify(whole.substr(0, field_start));
     }
-    return verify({start, text.data()});
+    return verify(whole.substr(0, whole.size() - text.size()));
   }
 
   // `summed` is all before the checksum. Messages on a bus often lack these fields.

@@ -24,7 +24,11 @@ Status not_json(std::string_view why) { return invalid("the message is not valid
 bool is_json_number(std::string_view text) {
   const char* at = text.data();
   const char* const end = at + text.size();
-  const auto skip = [&](char a, char b) { return at != end && (*at == a || *at == b) && ++at; };
+  const auto skip = [&](char a, char b) {
+    const bool is_there = at != end && (*at == a || *at == b);
+    if (is_there) ++at;
+    return is_there;
+  };
   const auto digits = [&] {
     const char* const first = at;
     while (at != end && is_digit(*at)) ++at;
@@ -38,8 +42,7 @@ bool is_json_number(std::string_view text) {
 }
 
 // A number, true, false or null. The library would round the first, and check only what is read.
-Result<std::string_view> json_atom(ondemand::value& value) {
-  std::string_view token = value.raw_json_token();
+Result<std::string_view> json_atom(std::string_view token) {
   while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
   if (is_json_number(token) || token == "null" || token == "true" || token == "false") return token;
   return not_json(quote(token) + " is no value");
@@ -155,7 +158,7 @@ class JsonParser final : public Parser {
   }
 
  private:
-  Status read_records(ondemand::value& value, json_type type, std::size_t depth) {
+  [[gnu::noinline]] Status read_records(ondemand::value value, json_type type, std::size_t depth) {
     has_found_records_ = true;
     if (type != json_type::array) {
       WEIR_TRY(out_->add_record());
@@ -176,7 +179,10 @@ class JsonParser final : public Parser {
     // Members mostly come in the order of the columns.
     auto expected = place.children.begin();
     for (auto member : WEIR_JSON(ondemand::object, value.get_object())) {
-      ondemand::field field = WEIR_JSON(ondemand::field, std::move(member));
+      // In place: copying it just after it was built stalls the processor.
+      if (member.error() != simdjson::SUCCESS)
+        return not_json(simdjson::error_message(member.error()));
+      ondemand::field& field = member.value_unsafe();
       auto found = expected;
       if (found == place.children.end() || found->needs_decoding ||
           !field.key().unsafe_is_equal(found->step.name)) {
@@ -203,20 +209,29 @@ class JsonParser final : public Parser {
     return {};
   }
 
-  Status walk(ondemand::value& value, const JsonPlace& place, std::size_t depth) {
+  // Gives the value's own JSON if a column wants it.
+  [[gnu::noinline]] Status walk_inside(ondemand::value value, json_type type,
+                                       const JsonPlace& place, std::size_t depth,
+                                       std::string_view& text) {
+    WEIR_TRY(check_json_depth(depth));
+    const char* start = value.raw_json_token().data();
+    WEIR_TRY(type == json_type::object ? walk_object(value, place, depth)
+                                       : walk_array(value, place, depth));
+    if (!place.columns.empty()) text = text_.since(start);
+    return {};
+  }
+
+  [[gnu::always_inline]] Status walk(ondemand::value& value, const JsonPlace& place,
+                                     std::size_t depth) {
     const json_type type = WEIR_JSON(json_type, value.type());
     if (place.holds_records) return read_records(value, type, depth);
     std::string_view text;
     if (type == json_type::string) {
       text = WEIR_JSON(std::string_view, value.get_string());
     } else if (type == json_type::object || type == json_type::array) {
-      WEIR_TRY(check_json_depth(depth));
-      const char* start = value.raw_json_token().data();
-      WEIR_TRY(type == json_type::object ? walk_object(value, place, depth)
-                                         : walk_array(value, place, depth));
-      if (!place.columns.empty()) text = text_.since(start);
+      WEIR_TRY(walk_inside(value, type, place, depth, text));
     } else {
-      text = WEIR_TRY(json_atom(value));
+      text = WEIR_TRY(json_atom(value.raw_json_token()));
     }
     for (const std::size_t column : place.columns) {
       if (type == json_type::null) {
@@ -282,7 +297,7 @@ Status gather_leaves(ondemand::value& value, JsonSteps& steps, std::vector<JsonL
   } else if (leaves.size() < kMostLeaves) {
     const std::string_view text = type == json_type::string
                                       ? WEIR_JSON(std::string_view, value.get_string())
-                                      : WEIR_TRY(json_atom(value));
+                                      : WEIR_TRY(json_atom(value.raw_json_token()));
     leaves.push_back({steps, std::string(type == json_type::null ? "" : text),
                       type == json_type::number   ? Spelling::kNumber
                       : type == json_type::string ? Spelling::kText

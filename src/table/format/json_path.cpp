@@ -20,8 +20,10 @@ std::optional<JsonStep> take_bracketed(std::string_view& path) {
   std::string name;
   std::size_t at = 1;
   for (; at < path.size() && path[at] != path[0]; ++at) {
-    if (path[at] == '\\' && (++at == path.size() || is_digit(path[at]) || path[at] >= 'a'))
-      return std::nullopt;
+    // An escape that stands for another character is left to the library.
+    const bool is_escape = path[at] == '\\';
+    if (is_escape) ++at;
+    if (is_escape && (at == path.size() || path[at] >= 'a')) return std::nullopt;
     name += path[at];
   }
   if (at + 1 >= path.size() || path[at + 1] != ']') return std::nullopt;
