@@ -252,6 +252,36 @@ def test_parked_records_and_resending(start_hub, open_console, cleanup):
     wait_until(lambda: page.figure("Delivered") == 4, "the history to be resent")
 
 
+def test_editing_a_job_changes_only_what_was_edited(hub, open_console, cleanup):
+    service = cleanup(WebService())
+    destination = {"type": "http", "url": service.url, "username": "u"}
+    settings = {
+        "name": "cloud",
+        "streams": [],
+        "min_change": 0.5,
+        "store_and_forward": False,
+        "destination": destination,
+    }
+    secrets = {"password": "hush", "headers": {"X-Key": "hush"}}
+    path = "/weir/v1/jobs/cloud/settings"
+    hub.api.send("PUT", path, settings | {"destination": destination | secrets}, status=201)
+    page = open_console(hub)
+    page.go("jobs/cloud")
+    page.fill("Description", MARKUP)
+    page.click("Save")
+    page.see("Saved cloud")
+    assert hub.api.get(path)["settings"] == settings | {"description": MARKUP}
+    page.follow("Destination")
+    page.click("Test the connection")
+    page.see("The destination answers")
+    assert service.requests[-1].headers["X-Key"] == "hush"
+
+    page.go("new-job")
+    page.fill("Name", "Cloud")
+    page.click("Save")
+    page.see("The name Cloud is taken")
+
+
 def test_a_signup_shows_its_lag_and_its_changes_without_being_read(hub, open_console):
     api = hub.api
     api.create_stream("a")

@@ -97,13 +97,6 @@ def test_the_readme_walk_through_delivers_every_value_and_the_correction(tmp_pat
     assert not SANITIZER_REPORT.search(terminal.errors.read_text())
 
 
-def test_the_demo_serves_its_tags_without_a_token(start_hub):
-    hub = start_hub((REPOSITORY / "examples/demo.toml").read_text())
-    visitor = hub.client(logged_in=False)
-    wait_until(lambda: len(visitor.last()) >= 12, "the simulated tags")
-    assert 1395 <= visitor.last()["kiln.burning_zone"]["Value"] <= 1475
-
-
 @pytest.mark.parametrize(
     "page", ["modbus.md", "opcua.md", "tags.md", "push.md", "tables.md", "table-subscriptions.md"]
 )

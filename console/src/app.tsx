@@ -18,6 +18,8 @@ import { NewSourcePage, SourcesPage } from "./pages/sources/sources";
 import { StreamPage } from "./pages/streams/stream";
 import { StreamsPage } from "./pages/streams/streams";
 import { TrendPage } from "./pages/streams/trend";
+import { NewTablePage, TablePage } from "./pages/tables/table";
+import { TablesPage } from "./pages/tables/tables";
 import { Toast } from "./ui/action";
 import { choicesOf, Picker } from "./ui/fields";
 import { Icon, type IconName } from "./ui/icon";
@@ -29,6 +31,7 @@ const SECTIONS: [IconName, string][] = [
   ["sources", "Sources"],
   ["jobs", "Push jobs"],
   ["signups", "Signups"],
+  ["tables", "Tables"],
   ["access", "Access"],
 ];
 
@@ -37,6 +40,7 @@ const SECTION_OF: Record<string, string> = {
   trend: "streams",
   "new-source": "sources",
   "new-job": "jobs",
+  "new-table": "tables",
 };
 
 function pageAt([section = "overview", name]: string[], session: Session): ComponentChildren {
@@ -46,6 +50,8 @@ function pageAt([section = "overview", name]: string[], session: Session): Compo
   if (section === "sources") return name ? <SourcePage name={name} /> : <SourcesPage />;
   if (section === "jobs") return name ? <JobPage name={name} /> : <JobsPage />;
   if (section === "signups") return name ? <SignupPage id={name} /> : <SignupsPage />;
+  if (section === "tables") return name ? <TablePage name={name} /> : <TablesPage />;
+  if (section === "new-table" && session.administersHub) return <NewTablePage />;
   if (section === "access" && session.administersTenant) return <AccessPage />;
   if (section === "new-source" && session.administersHub) return <NewSourcePage />;
   if (section === "new-job" && session.administersHub) return <NewJobPage />;

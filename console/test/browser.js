@@ -13,7 +13,8 @@ function find(steps) {
   return steps.reduce((scope, [kind, name]) => {
     if (kind === "label") return scope.getByLabel(name, { exact: true });
     if (kind === "text") return scope.getByText(name).filter({ visible: true }).first();
-    if (kind === "row") return scope.getByRole("row").filter({ hasText: name }).first();
+    if (kind === "row" || kind === "listitem")
+      return scope.getByRole(kind).filter({ hasText: name }).first();
     return scope.getByRole(kind, name === null ? {} : { name, exact: true }).first();
   }, page);
 }

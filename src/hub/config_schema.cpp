@@ -84,7 +84,7 @@ const SettingList& feed_settings() {
 const SettingList& placement_settings() {
   static const SettingList settings{
       {.name = "name",
-       .help = "Unique among its kind. A job's progress is kept under it.",
+       .help = "Unique among its kind. Its saved state is kept under this name.",
        .required = true},
       {.name = "tenant", .preset = kDefaultTenant, .help = "Created if it is missing."},
       {.name = "namespace", .preset = kDefaultNamespace, .help = "Created if it is missing."},

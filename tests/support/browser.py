@@ -26,7 +26,7 @@ class Part:
         self._steps = steps
 
     def part(self, role: str, name: str | None = None) -> "Part":
-        """A row is found by some of its text, and anything else by its whole name."""
+        """A row or list item is found by some of its text, and anything else by its whole name."""
         return Part(self._driver, [*self._steps, [role, name]])
 
     def do(self, method: str, *arguments: Any) -> Any:

@@ -23,6 +23,10 @@ export interface Declarations {
   sources: (Kind & { tag_settings: Setting[] })[];
   job: Setting[];
   destinations: (Kind & { formats: string[] })[];
+  table: Setting[];
+  column: Setting[];
+  formats: Kind[];
+  subscriptions: Kind[];
 }
 
 export function useDeclarations(): Loading<Declarations> {
@@ -31,6 +35,9 @@ export function useDeclarations(): Loading<Declarations> {
 
 /** What a form's fields hold, as typed. Null removes a stored secret. */
 export type Draft = Record<string, string | null>;
+
+/** Looks empty, but is saved: no streams is not the same as no `streams`. */
+const GIVEN_EMPTY = "\n";
 
 function fieldText(value: Json): string {
   if (Array.isArray(value)) return value.map(textOf).join("\n");
@@ -42,7 +49,7 @@ function fieldText(value: Json): string {
 
 export function draftOf(settings: JsonObject): Draft {
   return Object.fromEntries(
-    Object.entries(settings).map(([key, value]) => [key, fieldText(value)]),
+    Object.entries(settings).map(([key, value]) => [key, fieldText(value) || GIVEN_EMPTY]),
   );
 }
 
@@ -72,8 +79,9 @@ export function settingsOf(draft: Draft, declared: Setting[]): JsonObject {
     const text = draft[name];
     if (text === null) settings[name] = null;
     if (!text) continue;
-    const isList = kind === "texts" || kind === "numbers";
-    settings[name] = isList ? linesOf(text) : kind === "map" ? mapOf(text, name) : text;
+    if (kind === "texts" || kind === "numbers") settings[name] = linesOf(text);
+    else if (kind === "map") settings[name] = mapOf(text, name);
+    else settings[name] = text === GIVEN_EMPTY ? "" : text;
   }
   return settings;
 }

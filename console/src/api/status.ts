@@ -42,6 +42,10 @@ export interface JobStatus extends Condition {
 export interface TableStatus extends Condition {
   name: string;
   rows: number;
+  messages: number;
+  rejected: number;
+  late: number;
+  evicted: number;
 }
 
 export interface HubStatus {
@@ -51,8 +55,10 @@ export interface HubStatus {
   store: Condition & { free_bytes: number; damage: string[] };
 }
 
+export const POLL_MS = 1000;
+
 export function useStatus(): Loading<HubStatus> {
-  return useGet<HubStatus>("/weir/v1/status", { every: 1000 });
+  return useGet<HubStatus>("/weir/v1/status", { every: POLL_MS });
 }
 
 export function named<T extends { name: string }>(
@@ -68,12 +74,16 @@ const RATE_WINDOW_MS = 10_000;
 export function useRate(counter: number | undefined): number | undefined {
   const readings = useRef<{ at: number; counter: number }[]>([]);
   if (counter === undefined) return undefined;
-  const at = performance.now();
-  readings.current = readings.current.filter(
-    (old) => at - old.at < RATE_WINDOW_MS && old.counter <= counter,
-  );
-  readings.current.push({ at, counter });
+  const now = performance.now();
+  const previous = readings.current.at(-1);
+  // A render between two polls is no new reading.
+  const isRepeat = previous?.counter === counter && now - previous.at < POLL_MS;
+  const at = isRepeat ? previous.at : now;
+  readings.current = [
+    ...readings.current.filter((old) => at - old.at < RATE_WINDOW_MS && old.counter <= counter),
+    { at, counter },
+  ];
   const oldest = readings.current[0];
-  if (!oldest || at - oldest.at < 900) return undefined;
+  if (!oldest || at - oldest.at < POLL_MS) return undefined;
   return ((counter - oldest.counter) * 1000) / (at - oldest.at);
 }

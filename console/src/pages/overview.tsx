@@ -3,11 +3,13 @@ import { call } from "../api/client";
 import { useLoad } from "../api/load";
 import { useSession } from "../api/session";
 import {
+  POLL_MS,
   useRate,
   type Condition,
   type HubStatus,
   type JobStatus,
   type SourceStatus,
+  type TableStatus,
 } from "../api/status";
 import { formatBytes, formatCount, formatRate, formatSpan, plural } from "../lib/format";
 import { href } from "../lib/route";
@@ -15,7 +17,7 @@ import { StateBadge } from "../ui/badge";
 import { Icon } from "../ui/icon";
 import { Facts, Figure, Page } from "../ui/page";
 import { Loaded } from "../ui/states";
-import { jobTroubles, sourceTroubles, storeTroubles, Troubles } from "./trouble";
+import { jobTroubles, sourceTroubles, storeTroubles, tableTroubles, Troubles } from "./trouble";
 
 const MOST_NODES = 7;
 const MOST_TROUBLES = 4;
@@ -61,6 +63,18 @@ function JobNode({ job }: { job: JobStatus }) {
   if (job.backlog_bytes > 0) facts.push(formatBytes(job.backlog_bytes));
   const rate = formatRate(useRate(job.delivered), "record");
   return <FlowNode section="jobs" status={job} facts={facts} rate={rate} />;
+}
+
+function TableNode({ table }: { table: TableStatus }) {
+  const rate = formatRate(useRate(table.messages), "msg");
+  return (
+    <FlowNode
+      section="tables"
+      status={table}
+      facts={["table", plural(table.rows, "row")]}
+      rate={rate}
+    />
+  );
 }
 
 /** The first few, with those in trouble ahead, and a link to the rest. */
@@ -138,10 +152,13 @@ function Flow({ status, totals }: { status: HubStatus; totals: Totals }) {
     );
   return (
     <section class="flow card">
-      <h2>Sources</h2>
+      <h2>{status.tables.length > 0 ? "Sources and tables" : "Sources"}</h2>
       <ul class="inputs">
         <Nodes all={status.sources} section="sources">
           {(source) => <SourceNode key={source.name} source={source} />}
+        </Nodes>
+        <Nodes all={status.tables} section="tables">
+          {(table) => <TableNode key={table.name} table={table} />}
         </Nodes>
         {status.sources.length === 0 &&
           invite(
@@ -189,7 +206,7 @@ export function OverviewPage() {
         call<HubStatus>("GET", "/weir/v1/status", { signal }),
         call<Totals>("GET", "/weir/v1/totals", { signal }),
       ]),
-    { every: 1000 },
+    { every: POLL_MS },
   );
   return (
     <Page title="Overview">
@@ -199,6 +216,7 @@ export function OverviewPage() {
             ...storeTroubles(status.store),
             ...status.jobs.flatMap(jobTroubles),
             ...status.sources.flatMap(sourceTroubles),
+            ...status.tables.flatMap(tableTroubles),
           ];
           return (
             <>

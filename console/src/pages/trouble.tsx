@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useSession } from "../api/session";
-import type { Condition, HubStatus, JobStatus, SourceStatus } from "../api/status";
+import type { Condition, HubStatus, JobStatus, SourceStatus, TableStatus } from "../api/status";
 import { capitalised, formatSpan, plural } from "../lib/format";
 import { href } from "../lib/route";
 import { Notice } from "../ui/states";
@@ -88,6 +88,32 @@ export function jobTroubles(job: JobStatus): Trouble[] {
     const why = `it has lost ${plural(job.lost, "record")}, the latest as ${loss.cause}`;
     const remedy = "What history still holds can be resent.";
     all.push({ subject, tone: "bad", why, remedy, link: link("See the losses", "Status") });
+  }
+  return all;
+}
+
+export function tableTroubles(table: TableStatus): Trouble[] {
+  const subject = `Table ${table.name}`;
+  const link = (label: string, tab: string) => ({
+    label,
+    to: href(["tables", table.name], { tab }),
+  });
+  const all: Trouble[] = [];
+  const tone = toneOf(table);
+  if (tone) {
+    const remedy = "Check the broker, and the table's connection and limits. Weir keeps trying.";
+    all.push({
+      subject,
+      tone,
+      why: table.message,
+      remedy,
+      link: link("Check the settings", "Settings"),
+    });
+  }
+  if (table.rejected > 0) {
+    const why = `it could not read ${plural(table.rejected, "message")}`;
+    const remedy = "Correct the sender, or the columns.";
+    all.push({ subject, tone: "warning", why, remedy, link: link("See why", "Rejected") });
   }
   return all;
 }

@@ -21,10 +21,11 @@ export function announce(text: string, tone: Tone = "good"): void {
   }, SUCCESS_SHOWN_MS);
 }
 
+// As a popover it lies above any open dialog.
+const raise = (element: HTMLElement | null) => element?.showPopover();
+
 export function Toast() {
   const shown = useStore(toast);
-  // As a popover it lies above any open dialog.
-  const raise = (element: HTMLElement | null) => element?.showPopover();
   return (
     shown && (
       <div key={shown.text} ref={raise} class="toast" popover="manual">

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { ApiError } from "../api/client";
 import type { Draft, Kind, Setting } from "../api/settings";
@@ -54,7 +55,7 @@ export function faultyKey(error: unknown): string | undefined {
   return error instanceof ApiError ? error.key : undefined;
 }
 
-function SettingField({ setting, ...form }: FormProps & { setting: Setting }) {
+export function SettingField({ setting, ...form }: FormProps & { setting: Setting }) {
   const { name, kind } = setting;
   const value = form.draft[name];
   const set = (text: string | null) => form.onChange({ ...form.draft, [name]: text });
@@ -133,12 +134,15 @@ export function SettingsForm(props: FormProps & { settings: Setting[]; usual?: s
 }
 
 /** The choice among `kinds`, and then the settings of the chosen one. */
-export function KindForm(props: FormProps & { kinds: Kind[]; fixedKind?: boolean }) {
-  const { kinds, fixedKind, ...form } = props;
+export function KindForm(
+  props: FormProps & { kinds: Kind[]; fixedKind?: boolean; before?: ComponentChildren },
+) {
+  const { kinds, fixedKind, before, ...form } = props;
   const kind = kinds.find(({ type }) => type === form.draft.type);
   return (
     <>
       <div class="fields">
+        {before}
         <Field
           label="Type"
           value={form.draft.type ?? ""}

@@ -1,5 +1,6 @@
 #include "api/routes.h"
 #include "hub/config_schema.h"
+#include "table/table_plan.h"
 
 namespace weir::api {
 namespace {
@@ -18,21 +19,38 @@ void write_declarations(JsonWriter& json, std::string_view name, const SettingLi
   json.end_array();
 }
 
+// Leaves the object open.
+template <typename Kind>
+JsonWriter& begin_kind(JsonWriter& json, const Kind& kind, const SettingList& settings) {
+  json.begin_object().member("type", kind.name).member("help", kind.help);
+  write_declarations(json, "settings", settings);
+  return json;
+}
+
 Status list_declarations(Call& call) {
   JsonWriter json = call.reply();
   json.begin_object().key("sources").begin_array();
   for (const hub::SourceSchema& schema : hub::SourceSchema::all()) {
-    json.begin_object().member("type", schema.kind.name).member("help", schema.kind.help);
-    write_declarations(json, "settings", schema.source);
+    begin_kind(json, schema.kind, schema.source);
     write_declarations(json, "tag_settings", schema.kind.has_tags ? schema.tag : SettingList());
     json.end_object();
   }
   write_declarations(json.end_array(), "job", hub::JobDefinition::job_keys());
   json.key("destinations").begin_array();
   for (const push::DestinationKind& kind : push::destination_kinds()) {
-    json.begin_object().member("type", kind.name).member("help", kind.help);
-    write_declarations(json, "settings", hub::JobDefinition::destination_keys(kind));
+    begin_kind(json, kind, hub::JobDefinition::destination_keys(kind));
     json.key("formats").texts(kind.formats).end_object();
+  }
+  write_declarations(json.end_array(), "table",
+                     joined({hub::placement_settings(), table::table_settings()}));
+  write_declarations(json, "column", table::column_settings());
+  json.key("formats").begin_array();
+  for (const table::Format& format : table::formats())
+    begin_kind(json, format, format.settings).end_object();
+  json.end_array().key("subscriptions").begin_array();
+  for (const table::SubscriptionKind& kind : table::subscription_kinds()) {
+    const SettingList keys = WEIR_TRY(hub::TableDefinition::subscription_keys(kind.name));
+    begin_kind(json, kind, keys).end_object();
   }
   json.end_array().end_object();
   return {};
@@ -42,7 +60,7 @@ Status list_declarations(Call& call) {
 
 Routes declaration_routes() {
   return {{"GET", "/weir/v1/settings", list_declarations,
-           "Declares the keys of every type of source, tag, job and destination"}};
+           "Declares the keys of every type of source, job and table"}};
 }
 
 }  // namespace weir::api

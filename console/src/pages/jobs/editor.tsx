@@ -113,7 +113,12 @@ export function JobEditor({ declarations, first, tab, exists, readOnly, onSaved 
   if (!SETTINGS_TABS.includes(tab)) return null;
 
   const kind = declarations.destinations.find(({ type }) => type === destination.type);
+  const trigger = job.trigger || "change";
+  const unused = Object.entries(TRIGGERED).flatMap(([other, keys]) =>
+    other === trigger ? [] : keys,
+  );
   const declared = declarations.job
+    .filter(({ name }) => !unused.includes(name))
     // The hub takes it only from its file.
     .filter(({ name }) => readOnly || name !== "payload_log")
     .map((setting) =>
@@ -158,10 +163,7 @@ export function JobEditor({ declarations, first, tab, exists, readOnly, onSaved 
             <Fields settings={pick(MAIN.slice(0, 3))} {...form} />
           </Card>
           <Card title="When to send">
-            <Fields
-              settings={pick([...MAIN.slice(3), ...(TRIGGERED[job.trigger || "change"] ?? [])])}
-              {...form}
-            />
+            <Fields settings={pick([...MAIN.slice(3), ...(TRIGGERED[trigger] ?? [])])} {...form} />
           </Card>
         </>
       )}

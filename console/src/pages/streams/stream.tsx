@@ -116,7 +116,8 @@ export function StreamPage({ id }: { id: string }) {
   const tag = loading.data?.metadata[SOURCE_KEY] === undefined ? null : url`/weir/v1/tags/${id}`;
   const state = useGet<{ fault: string | null }>(tag && session.scoped(tag), { every: 2000 });
   const fault = state.data?.fault ?? tagEvent?.Reason;
-  const mayWrite = rights.includes("Write");
+  const isTable = loading.data?.typeId.startsWith("weir.Table.") === true;
+  const mayWrite = rights.includes("Write") && !isTable;
   return (
     <Page
       title={id}
@@ -135,6 +136,11 @@ export function StreamPage({ id }: { id: string }) {
       }
       actions={
         <>
+          {isTable && (
+            <a class="button" href={href(["tables", id])}>
+              Open the table
+            </a>
+          )}
           {session.administersTenant && <WhyButton tag={id} />}
           {loading.data && plottedOf(loading.data).length === 0 && (
             <Action label="Export CSV" icon="download" run={() => exportCsv(session, [id])} />
