@@ -9,3 +9,7 @@ set_source_files_properties(console/bundle.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   OBJECT_DEPENDS "${console_files}"
   COMPILE_DEFINITIONS WEIR_CONSOLE_FOLDER="${console_folder}")
+# Asio's fences are invisible to ThreadSanitizer, which could only make it report too much.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  target_compile_options(weir_api PRIVATE -Wno-tsan)
+endif()
