@@ -1,8 +1,10 @@
 """Fixtures. Whatever one starts is stopped when its test ends, and a hub must then exit with 0."""
 
 import itertools
+import os
 import shutil
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,7 @@ from support.rabbit import Rabbit  # noqa: E402
 
 
 def pytest_configure(config):
+    os.environ["TSAN_OPTIONS"] = f"suppressions={Path(__file__).with_name('tsan-suppressions.txt')}"
     config.addinivalue_line(
         "markers", "heavy: measures the release build; deselect it under a sanitizer"
     )

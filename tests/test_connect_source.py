@@ -106,3 +106,38 @@ def test_streams_are_copied_from_connect(cleanup, start_hub):
     assert copy.api.values("tag") == [0.5, 4.5, 9]
     assert copy.api.get("~/Streams/tag")["TypeId"] == "PI-Float32"
     assert login["client_secret"] not in copy.stderr + json.dumps(copy.api.status())
+
+
+def test_other_settings_or_a_deleted_copy_bring_the_history_anew(plant, start_hub):
+    copy = start_hub(mirror(plant.url, plant.credentials, search="*"))
+    wait_until(lambda: copy.api.last(), "the last value")
+    settings = {"search": "*", "backfill": "all"}
+    copy.reload(mirror(plant.url, plant.credentials, **settings))
+    wait_for_copy(copy, plant)
+
+    copy.api.send("DELETE", "~/Streams/kiln", status=204)
+    plant.api.insert("kiln", [event(5, 5)])
+    wait_for_copy(copy, plant)
+
+    copy.reload(mirror(plant.url, plant.credentials, prefix="far.", **settings))
+    copy.api.send("DELETE", "~/Streams/kiln", status=204)
+    wait_for_copy(copy, plant, "far.")
+
+    other = start_hub()
+    other.api.create_stream("kiln")
+    other.api.insert("kiln", [event(second, -1) for second in range(6)])
+    copy.reload(mirror(other.url, other.credentials, prefix="far.", **settings))
+    wait_for_copy(copy, other, "far.")
+
+
+def test_a_type_that_is_made_anew_is_copied_anew(plant, start_hub):
+    plant.api.create_stream("lot", series_type("Double", "Lot"))
+    plant.api.insert("lot", [event(0, 1)])
+    copy = start_hub(mirror(plant.url, plant.credentials, search="*", backfill="all"))
+    wait_for_copy(copy, plant)
+    copy.stop()
+    for path in ("~/Streams/lot", "~/Types/Lot"):
+        plant.api.send("DELETE", path, status=204)
+    plant.api.create_stream("lot", series_type("String", "Lot"))
+    plant.api.insert("lot", [event(1, "text")])
+    wait_for_copy(copy.start(), plant)

@@ -7,6 +7,7 @@ from support.client import Signup
 from support.jobs import act, figures, job, job_status, numbered
 from support.proxy import Proxy
 from support.sds import at, event, key, member, object_type, series_type
+from support.sources import source
 from support.waiting import wait_until
 
 
@@ -202,3 +203,24 @@ def test_line_protocol_gives_back_the_series_that_came_in(start_hub, hub):
     site.remove("my kiln,x=1 y", at(0))
     site.wait_for_status("jobs", "cloud", delivered=6, omitted=2, waiting=0)
     assert hub.api.values(r"my\ kiln\,x=1\ y.value") == [1]
+
+
+def test_a_site_cannot_delete_a_stream_that_is_not_from_it(start_hub, hub):
+    first, second = (start_hub(to_weir(hub)).api for _ in range(2))
+    first.write_lines("theirs v=1 1000")
+    hub.api.write_lines("own v=2 1000")
+    drained(first)
+    for stream in ("theirs.v", "own.v"):
+        second.create_stream(stream, series_type("String", "Text"))
+        second.send("DELETE", f"~/Streams/{stream}", status=204)
+    assert drained(second)["parked"] == 2
+    assert (hub.api.values("theirs.v"), hub.api.values("own.v")) == ([1], [2])
+
+
+def test_a_site_cannot_write_into_a_tag_of_the_centre(start_hub):
+    centre = start_hub(source("panel", "memory", {"t": {"initial": "7"}}))
+    centre.api.wait_for_last("t")
+    site = start_hub(source("panel", "memory", {"t": {"initial": "1"}}) + to_weir(centre)).api
+    job_status(site, parked=1)
+    assert "prefix" in site.get("/weir/v1/jobs/cloud/parked")[0]["reason"]
+    assert centre.api.values("t") == [7]

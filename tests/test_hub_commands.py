@@ -10,6 +10,7 @@ import pytest
 from support.client import Client
 from support.hub import PROGRAM, run_weir
 from support.sds import at, event, key, member, object_type
+from support.sources import source
 from support.waiting import PATIENCE_SECONDS
 
 
@@ -252,3 +253,18 @@ def test_a_terminal_gets_a_progress_bar(hub, tmp_path):
         assert label in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
+
+
+def test_an_export_of_tags_imports_into_a_fresh_hub(start_hub, hub, tmp_path):
+    tags = {
+        "scaled": {"initial": "1.5", "scale": 2},
+        "code": {"type": "string", "initial": "007"},
+        "count": {"type": "uint64", "initial": str(2**64 - 1)},
+        "run": {"type": "bool", "initial": "true"},
+    }
+    plant = start_hub(source("panel", "memory", tags))
+    plant.api.wait_for_last("run")
+    (tmp_path / "tags.csv").write_text(run_weir("export", "*", "--url", plant.url).stdout)
+    result = run_weir("import", tmp_path / "tags.csv", "--url", hub.url)
+    assert result.returncode == 0, result.stderr
+    assert hub.api.history() == plant.api.history()

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.access import READ, Member, entry, set_access
 from support.hub import PROGRAM
 from support.reader import Reader, credentials_of, values_of, warnings_of
 from support.sds import START_SECONDS, at, event, key, member, object_type, series_type
@@ -270,3 +271,36 @@ def test_the_python_example_follows_a_stream(hub, pumps, cleanup):
         finally:
             consumer.terminate()
             consumer.wait(PATIENCE_SECONDS)
+
+
+def test_a_removed_window_is_not_taken_for_the_end_of_a_type(api, read):
+    api.create_stream("a")
+    api.insert("a", [event(1, 1)])
+    reader = read("--stream", "a", "--stdin")
+    assert reader.values() == [("a", 1)]
+    api.remove_window("a", at(0), at(1))
+    api.insert("a", [event(2, 2)])
+    for name, value in [("Boolean", True), ("String", "s")]:
+        api.send("DELETE", "~/Streams/a", status=204)
+        api.create_stream("a", object_type(name, key("N", "Int32"), member("X", name)))
+        api.insert("a", [{"N": 1, "X": value}])
+    message = reader.poll()
+    assert values_of(message) == [("a", 2), ("a", "s")]
+    assert [each["Start"] for each in message["dataRemoved"]] == [at(0), "0001-01-01T00:00:00Z"]
+    assert "had the type 'Boolean' for a while" in warnings_of(message)
+
+
+def test_what_a_short_ban_hid_is_read_afterwards(hub, api, cleanup):
+    api.create_stream("a")
+    api.insert("a", [event(1, 1)])
+    login = credentials_of(Member(hub, "reader"))
+    reader = cleanup(Reader(login, "--url", hub.url, "--stream", "a", "--stdin"))
+    assert reader.values() == [("a", 1)]
+    set_access(api, "a")
+    api.insert("a", [event(2, 2)])
+    assert "forbidden" in warnings_of(reader.poll())
+    set_access(api, "a", entry("reader", READ))
+    api.insert("a", [event(3, 3)])
+    message = reader.poll()
+    assert values_of(message)[:2] == [("a", 2), ("a", 3)]
+    assert "can be read again" in warnings_of(message)

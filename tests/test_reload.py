@@ -21,16 +21,6 @@ def simulator(name, *tags, **keys):
     return source(name, "simulator", dict.fromkeys(tags, COUNTER), **({"poll": "20ms"} | keys))
 
 
-def rewrite(hub, config):
-    hub.config = config
-    (hub.folder / "weir.toml").write_text(config)
-
-
-def reload(hub, config):
-    rewrite(hub, config)
-    return hub.api.send("POST", "/weir/v1/reload", status=200).json()
-
-
 def test_a_reload_touches_only_what_changed(start_hub, stopped_broker):
     steady = simulator("steady", "s") + mqtt_job(stopped_broker.port, 'select = "s"')
     hub = start_hub(simulator("edited", "kept", "dropped") + simulator("gone", "g") + steady)
@@ -41,7 +31,7 @@ def test_a_reload_touches_only_what_changed(start_hub, stopped_broker):
 
     # The same value in other words is no change.
     changed = steady.replace("20ms", "0.02s") + simulator("edited", "kept", "new")
-    report = reload(hub, '[feed]\nretention = "1h"\n' + changed + simulator("added", "a"))
+    report = hub.reload('[feed]\nretention = "1h"\n' + changed + simulator("added", "a"))
     assert "[feed]" in report.pop("warnings")[0]
     assert report == {"added": ["added"], "changed": ["edited"], "removed": ["gone"]}
     for tag in ("new", "a"):
@@ -71,10 +61,10 @@ def test_a_faulty_file_changes_nothing_and_a_good_one_applies(start_hub, way):
             0
         ]
 
-    rewrite(hub, simulator("second", "b") + "perod = 1")
+    hub.rewrite(simulator("second", "b") + "perod = 1")
     assert "weir.toml:10: source.tag.perod: unknown key; did you mean period?" in reload_by_way()
     assert [each["name"] for each in hub.api.status()["sources"]] == ["first"]
-    rewrite(hub, simulator("second", "b"))
+    hub.rewrite(simulator("second", "b"))
     assert "added" in reload_by_way()
     hub.api.wait_for_last("b", Quality="Good")
     assert [each["name"] for each in hub.api.status()["sources"]] == ["second"]
@@ -159,12 +149,12 @@ def test_the_newer_of_the_file_and_the_api_wins(start_hub):
     hub.restart()
     assert limits() == {"a": 2, "b": 2, "d": 2, "e": 2}
 
-    reload(hub, memory(a={"hi": 1}, b={"hi": 3}, c={}, d={"hi": 3}))
+    hub.reload(memory(a={"hi": 1}, b={"hi": 3}, c={}, d={"hi": 3}))
     assert limits() == {"a": 2, "b": 3, "d": 3, "e": 2}
-    reload(hub, memory(a={"hi": 1}, b={"hi": 1}, c={}))
+    hub.reload(memory(a={"hi": 1}, b={"hi": 1}, c={}))
     assert limits() == {"a": 2, "b": 1, "e": 2}
 
-    report = reload(hub, memory(a={"hi": 1}) + source("other", "memory", {"e": {}}))
+    report = hub.reload(memory(a={"hi": 1}) + source("other", "memory", {"e": {}}))
     assert "'e'" in report["warnings"][0] and limits() == {"a": 2}
     assert api.get(f"{SOURCES}/m")["origin"] == "file and api"
     api.send("DELETE", f"{SOURCES}/m/changes", status=204)
@@ -202,3 +192,32 @@ def test_a_save_is_whole_after_a_kill_and_an_emptied_file_is_restored(hub):
     hub.start()
     assert "using the last good copy" in hub.stderr[earlier:]
     assert file.read_text() == good and status_of(hub.api, "m")["tags"] == 50
+
+
+def test_tags_that_are_removed_while_the_hub_is_stopped_turn_bad(start_hub):
+    panel = source("panel", "memory", {"target": {"initial": "5"}})
+    tag = COUNTER | {"description": "Kept", "fields": {"area": "North"}}
+    hub = start_hub(panel + source("one", "simulator", {"a": tag}, health_tag="one.ok"))
+    for name in ("a", "one.ok", "target"):
+        hub.api.wait_for_last(name, Quality="Good")
+    hub.rewrite("")
+    hub.crash_and_restart()
+    qualities = {name: event["Quality"] for name, event in hub.api.last().items()}
+    assert qualities == {"a": "Bad", "one.ok": "Bad", "target": "Good"}
+    assert hub.api.get("~/Streams/a")["Description"] == "Kept"
+    assert hub.api.get("~/Streams/a/Metadata")["area"] == "North"
+
+
+def test_new_limits_apply_to_the_value_that_a_memory_tag_has(start_hub):
+    hub = start_hub(source("panel", "memory", {"a": {"hi": 90}}))
+    hub.api.send("PUT", "/weir/v1/tags/a/value", 50, status=204)
+    hub.reload(source("panel", "memory", {"a": {"hi": 40}}))
+    hub.api.wait_for_last("a", Value=50, Status="Hi", Quality="Good")
+
+
+def test_the_deleted_stream_of_a_steady_tag_is_made_again(start_hub):
+    steady = {"signal": "sequence", "values": [5], "deadband": 0.5}
+    api = start_hub(source("one", "simulator", {"a": steady}, poll="20ms")).api
+    api.wait_for_last("a")
+    api.send("DELETE", "~/Streams/a", status=204)
+    api.wait_for_last("a", Value=5)

@@ -133,3 +133,10 @@ def test_an_import_changes_only_its_columns_and_can_remove_and_move_tags(start_h
     assert [tag["name"] for tag in report["removed"]] == ["y", "z"]
     assert api.get("/weir/v1/sources/a/tags") == [{"name": "x", "unit": "m"}]
     assert api.get("/weir/v1/sources/b/tags") == [{"name": "y", "hi": 1}]
+
+
+def test_first_values_are_read_as_the_spreadsheet_wrote_them(start_hub, tmp_path):
+    (tmp_path / "tags.csv").write_text("name;type;initial\na;;1,5\nb;bool;WAHR\nc;string;1,5\n")
+    api = start_hub(source("panel", "memory", {}, tag_file="../tags.csv")).api
+    for name, value in {"a": 1.5, "b": True, "c": "1,5"}.items():
+        api.wait_for_last(name, Value=value)

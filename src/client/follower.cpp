@@ -134,6 +134,17 @@ Status Follower::describe_again(Progress& progress, const std::vector<std::strin
   return {};
 }
 
+bool Follower::start_over(const std::function<bool(const RemoteStream&)>& is_wanted) {
+  bool any = false;
+  for (Followed& followed : confirmed_.streams) {
+    if (!followed.highest || followed.stream == nullptr || !is_wanted(*followed.stream)) continue;
+    followed.highest.reset();
+    followed.need = Need::kHistory;
+    any = true;
+  }
+  return any;
+}
+
 // An event stamped in the future must not hide those that have come since the last poll.
 void Follower::fall_behind(Followed& followed) const {
   if (followed.need != Need::kNothing) return;

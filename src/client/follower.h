@@ -45,6 +45,9 @@ class Follower {
   // a deleted stream matches no search, yet its removal is still to be read.
   Status select(const SelectionPart& part, bool only_these, const std::stop_token& stop);
 
+  // As the reader's.
+  bool start_over(const std::function<bool(const RemoteStream&)>& is_wanted);
+
   Status poll(Changes& changes, const std::stop_token& stop);
   void confirm();
 
@@ -73,7 +76,8 @@ class Follower {
   Status read_history(Followed& followed, Changes& changes, const std::stop_token& stop);
   Status read_updates(Changes& changes, const std::stop_token& stop);
   Status add_page(const UpdatesPage& page, Changes& changes, const std::stop_token& stop);
-  Status check_access(const std::stop_token& stop);
+  // With `only_gaps`, it looks only for streams that were read before and can be read again.
+  Status check_access(bool only_gaps, const std::stop_token& stop);
   void finish_decoding(EventDecoder decoder, Changes& changes);
   void note_keys(const Changes& changes, std::size_t from);
 

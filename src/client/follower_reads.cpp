@@ -8,7 +8,9 @@
 namespace weir::client {
 namespace {
 
+// CONNECT throttles, while for Weir a check costs only by the number of streams.
 constexpr Ticks kAccessCheckInterval = std::chrono::minutes(1);
+constexpr Ticks kAccessCheckIntervalPerStream = std::chrono::microseconds(10);
 // A busy stream never gives an empty page.
 constexpr auto kLongestDrain = std::chrono::seconds(10);
 // Weir fills a page well past this unless it has no more.
@@ -29,6 +31,12 @@ Status Follower::read(Changes& changes, const std::stop_token& stop) {
     return read_last_values(changes, stop);
   }
 
+  // What was hidden of a stream must come before its new changes, which would cover the gap.
+  if (confirmed_.polled && std::ranges::any_of(pending_.streams, [](const Followed& followed) {
+        return followed.is_refused && followed.highest;
+      })) {
+    WEIR_TRY(check_access(true, stop));
+  }
   WEIR_TRY(read_last_values(changes, stop));
   for (Followed& followed : pending_.streams) {
     WEIR_TRY(read_history(followed, changes, stop));
@@ -38,7 +46,12 @@ Status Follower::read(Changes& changes, const std::stop_token& stop) {
   }
   if (confirmed_.polled) WEIR_TRY(read_updates(changes, stop));
   // Only when nothing is waiting, since a deleted stream's last changes can still be read.
-  return changes.has_more ? Status() : check_access(stop);
+  const Ticks interval = is_weir() ? kAccessCheckIntervalPerStream * std::ssize(pending_.streams)
+                                   : kAccessCheckInterval;
+  if (changes.has_more || (access_checked_ && abs(*pending_.polled - *access_checked_) < interval))
+    return {};
+  access_checked_ = pending_.polled;
+  return check_access(false, stop);
 }
 
 void Follower::finish_decoding(EventDecoder decoder, Changes& changes) {
@@ -140,7 +153,7 @@ Status Follower::read_updates(Changes& changes, const std::stop_token& stop) {
   for (bool is_first = true;; is_first = false) {
     const bool may_wait = is_first && is_weir() && changes.list.empty();
     Result<std::string> reply =
-        signup.updates(pending_.bookmark, may_wait ? options_.wait : Ticks());
+        signup.updates(pending_.bookmark, is_weir(), may_wait ? options_.wait : Ticks());
     // What has been read so far is good, and the next poll meets the expiry.
     if (!is_first && reply.status().code() == Code::kGone) break;
     WEIR_TRY(reply.status());
@@ -156,7 +169,7 @@ Status Follower::read_updates(Changes& changes, const std::stop_token& stop) {
   return {};
 }
 
-// On Weir, a stream that is deleted or retyped has a RemoveWindow where its old type ends.
+// Weir marks where a stream that is deleted or retyped ends, and with it its old type.
 Status Follower::add_page(const UpdatesPage& page, Changes& changes, const std::stop_token& stop) {
   std::vector<Followed*> owners;
   std::vector<const RemoteStream*> streams;
@@ -167,8 +180,7 @@ Status Follower::add_page(const UpdatesPage& page, Changes& changes, const std::
     const bool is_doubtful = owner != nullptr && (owner->stream == nullptr || owner->is_refused ||
                                                   doubtful.contains(owner->id));
     streams.push_back(owner == nullptr || is_doubtful ? nullptr : owner->stream);
-    const bool ends_type = is_weir() && entry.operation == Operation::kRemoveWindow;
-    if (owner != nullptr && (is_doubtful || ends_type)) doubtful.insert(owner->id);
+    if (owner != nullptr && (is_doubtful || entry.ends_stream)) doubtful.insert(owner->id);
   }
   WEIR_TRY(describe_again(pending_, {doubtful.begin(), doubtful.end()}, stop));
 
@@ -178,15 +190,29 @@ Status Follower::add_page(const UpdatesPage& page, Changes& changes, const std::
     const UpdatesPage::Entry& entry = page.entries[index];
     const RemoteStream* stream = streams[index] != nullptr ? streams[index] : owners[index]->stream;
     if (stream == nullptr) continue;  // It came and went unseen, and has been reported.
+    if (!entry.deleted_type_id.empty() &&
+        !same_name(entry.deleted_type_id, stream->type->definition->id)) {
+      warn(
+          fmt::format("stream {} had the type {} for a while; its events of that time are gone, "
+                      "and are left out",
+                      quote(entry.id), quote(entry.deleted_type_id)));
+      continue;
+    }
     decoder.add(*stream, entry.operation, std::span(page.events).subspan(entry.first, entry.count));
   }
   finish_decoding(std::move(decoder), changes);
+
+  std::set<Followed*> ended;
+  for (std::size_t index = 0; index < owners.size(); ++index) {
+    if (!ended.empty()) ended.erase(owners[index]);
+    if (owners[index] != nullptr && page.entries[index].ends_stream) ended.insert(owners[index]);
+  }
+  for (Followed* followed : ended) followed->highest.reset();
   return {};
 }
 
 // A stream that may no longer be read simply gives no updates, so it has to be asked about.
-Status Follower::check_access(const std::stop_token& stop) {
-  if (access_checked_ && abs(*pending_.polled - *access_checked_) < kAccessCheckInterval) return {};
+Status Follower::check_access(bool only_gaps, const std::stop_token& stop) {
   std::vector<bool> is_closed(pending_.streams.size());
   RemoteSignup signup(space_.client(), pending_.signup, stop);
   const auto closed_ids = signup.inaccessible_ids();
@@ -198,16 +224,21 @@ Status Follower::check_access(const std::stop_token& stop) {
   std::vector<std::string> reopened;
   for (std::size_t place = 0; place < is_closed.size(); ++place) {
     Followed& followed = pending_.streams[place];
+    if (only_gaps && (is_closed[place] || !followed.highest)) continue;
     if (is_closed[place] && !followed.is_refused) refuse(followed, "it is missing or forbidden");
     if (!is_closed[place] && followed.is_refused && confirmed_.polled) {
       if (!followed.highest && !options_.is_mirror) followed.need = Need::kLastValue;
+      if (followed.highest) {
+        warn(
+            fmt::format("stream {} can be read again. The gap is filled from history, so "
+                        "corrections and removals inside it may be missing, and events may repeat",
+                        quote(followed.id)));
+      }
       fall_behind(followed);
       reopened.push_back(followed.id);
     }
   }
-  WEIR_TRY(describe_again(pending_, reopened, stop));
-  access_checked_ = pending_.polled;
-  return {};
+  return describe_again(pending_, reopened, stop);
 }
 
 }  // namespace weir::client

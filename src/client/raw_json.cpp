@@ -48,6 +48,10 @@ Status split_entry(ondemand::object members, UpdatesPage& page) {
     } else if (same_word(name, "events")) {
       for (ondemand::value event : member.value().get_array())
         page.events.push_back(raw_text(event));
+    } else if (name == "deletedTypeId") {
+      entry.deleted_type_id = member.value().get_string().value();
+    } else if (name == "endsStream") {
+      entry.ends_stream = true;
     }
   }
   entry.count = page.events.size() - entry.first;

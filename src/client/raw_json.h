@@ -24,6 +24,9 @@ struct UpdatesPage {
     Operation operation = Operation::kUpdate;
     std::size_t first = 0;  // Among `events`.
     std::size_t count = 0;
+    // From Weir, for a stream that has been deleted or retyped since.
+    std::string deleted_type_id;
+    bool ends_stream = false;
   };
   std::vector<Entry> entries;
   std::vector<std::string_view> events;

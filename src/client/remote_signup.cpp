@@ -82,8 +82,9 @@ Result<std::vector<std::string>> RemoteSignup::inaccessible_ids() {
   }
 }
 
-Result<std::string> RemoteSignup::updates(std::string_view bookmark, Ticks wait) {
+Result<std::string> RemoteSignup::updates(std::string_view bookmark, bool is_weir, Ticks wait) {
   std::string rest = "/updates?bookmark=" + link::percent_encode(bookmark);
+  if (is_weir) rest += "&markDeleted=true";
   if (wait > Ticks()) rest += "&wait=" + format_duration(wait);
   return call("GET", rest);
 }

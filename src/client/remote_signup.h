@@ -20,7 +20,7 @@ class RemoteSignup {
   Status edit(std::span<const std::string> add, std::span<const std::string> remove);
   Result<std::vector<std::string>> inaccessible_ids();
   // One page, as JSON. Only Weir can `wait` for a change.
-  Result<std::string> updates(std::string_view bookmark, Ticks wait);
+  Result<std::string> updates(std::string_view bookmark, bool is_weir, Ticks wait);
 
   // Only on Weir: the last values, and the bookmark at exactly that point.
   struct Snapshot {

@@ -114,6 +114,12 @@ void StreamReader::confirm() {
   for (Follower& follower : followers_) follower.confirm();
 }
 
+bool StreamReader::start_over(const std::function<bool(const RemoteStream&)>& is_wanted) {
+  bool any = false;
+  for (Follower& follower : followers_) any |= follower.start_over(is_wanted);
+  return any;
+}
+
 std::vector<const RemoteStream*> StreamReader::streams() const {
   std::vector<const RemoteStream*> all;
   for (const Follower& follower : followers_)

@@ -29,6 +29,10 @@ class StreamReader {
   // After a poll that succeeded, once its changes are in safe hands.
   void confirm();
 
+  // In place of `confirm`: has the next poll give the history of these streams anew. False if none
+  // of them had given an event before.
+  bool start_over(const std::function<bool(const RemoteStream&)>& is_wanted);
+
   // Looks for the streams, as the first poll does by itself.
   Status select(const std::stop_token& stop = {});
   std::vector<const RemoteStream*> streams() const;

@@ -26,7 +26,7 @@ struct Reading {
   TypeCode type = TypeCode::kEmpty;
   Scalar value;  // An array is JSON text.
   tag::Quality quality = tag::Quality::kGood;
-  bool is_initial = false;        // Ignored if the tag has ever had a value.
+  bool is_initial = false;        // A tag that has a value keeps it, and has its status checked.
   bool keyed_by_arrival = false;  // The source's time is kept, but is not to be the key.
   std::string reason;             // Why the quality is not Good.
   std::optional<Time> source_time;

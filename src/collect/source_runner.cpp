@@ -57,15 +57,13 @@ void SourceRunner::stop() {
   source_.reset();
 }
 
-Status SourceRunner::retire(SourceRunner* successor) {
-  const std::lock_guard lock(recorder_mutex_);
-  std::vector<Reading> readings;
+std::vector<std::string_view> SourceRunner::collected_names() const {
+  std::vector<std::string_view> names;
   // A value that someone set does not go stale.
-  for (auto tag = pace_ == Pace::kSet ? tag_count_ : 0; tag < recorder_.tags().size(); ++tag) {
-    if (successor != nullptr && successor->find_tag(recorder_.tags()[tag].name)) continue;
-    readings.push_back(Reading::fault(tag, "no longer collected"));
+  for (const TagSpec& spec : std::span(recorder_.tags()).subspan(is_settable() ? tag_count_ : 0)) {
+    names.emplace_back(spec.name);
   }
-  return readings.empty() ? Status() : recorder_.record(site_.clock.now(), readings);
+  return names;
 }
 
 Ticks SourceRunner::step(const std::stop_token& stop) {

@@ -39,7 +39,7 @@ struct TagState {
 };
 
 // Runs one source on a thread of its own, for ever, backing off while the device is down. Safe to
-// call from any thread, but `start`, `request_stop`, `stop` and `retire` from one at a time.
+// call from any thread, but `start`, `request_stop` and `stop` from one at a time.
 class SourceRunner {
  public:
   SourceRunner(SourcePlan plan, store::Namespace& space, const Site& site);
@@ -48,11 +48,11 @@ class SourceRunner {
   void request_stop();
   // Waits for the thread, and closes the connection.
   void stop();
-  // After `stop`: turns Bad the tags that `successor`, which may be null, does not collect.
-  Status retire(SourceRunner* successor);
 
   const store::Namespace& space() const { return space_; }
   bool is_settable() const { return pace_ == Source::Pace::kSet; }
+  // Of the tags that would go stale without it.
+  std::vector<std::string_view> collected_names() const;
   SourceStatus status() const;
   std::vector<TagState> tags() const;
   std::optional<TagState> find_tag(std::string_view name);

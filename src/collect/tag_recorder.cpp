@@ -46,6 +46,12 @@ struct TagRecorder::Event {
 
 TagValue TagRecorder::Last::value() const { return {value_type_of(*layout), word, text_of(text)}; }
 
+TagRecorder::Event TagRecorder::Last::repeated() const {
+  return {.value = value(),
+          .raw_word = has_raw ? std::optional(raw_word) : std::nullopt,
+          .status = status};
+}
+
 TagRecorder::TagRecorder(store::Namespace& space, std::string source, std::vector<TagSpec> tags)
     : space_(space),
       streams_(space, std::move(source)),
@@ -61,10 +67,24 @@ void TagRecorder::unbind_all() {
   std::iota(unbound_.begin(), unbound_.end(), 0);
 }
 
+// A steady tag writes nothing, so no failure would show that its stream has gone.
+Status TagRecorder::unbind_if_deleted() {
+  const store::CatalogView view = WEIR_TRY(space_.catalog(Principal::hub()));
+  const store::Catalog& catalog = view.unchecked();
+  if (std::exchange(catalog_version_, catalog.version()) == catalog.version()) return {};
+  for (std::uint32_t tag = 0; tag < lasts_.size(); ++tag) {
+    if (lasts_[tag].layout == nullptr) continue;
+    const store::StreamHandle& stream = catalog.stream(lasts_[tag].stream);
+    if (!stream || stream->is_deleted()) recall(tag);
+  }
+  return {};
+}
+
 Status TagRecorder::prepare() { return bind({}); }
 
 Status TagRecorder::record(Time now, std::span<const Reading> readings) {
   constexpr int kAttempts = 4;
+  WEIR_TRY(unbind_if_deleted());
   Status status;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     WEIR_TRY(bind(readings));
@@ -177,8 +197,7 @@ std::string TagRecorder::interpret(const Reading& reading, Event& event) const {
 
 bool TagRecorder::is_news(const Reading& reading, const Event& event) const {
   const Last& last = lasts_[reading.tag];
-  if (last.status == AlarmStatus::kNotInitialized) return true;
-  if (reading.is_initial) return false;
+  if (!last.has_value()) return true;
   if (event.quality != last.quality || event.status != last.status ||
       event.reason != text_of(last.reason)) {
     return true;
@@ -232,18 +251,23 @@ Status TagRecorder::write(Time now, std::span<const Reading> readings, int attem
   for (const Reading& reading : readings) {
     Last& last = lasts_[reading.tag];
     Event event{.source_time = reading.source_time};
-    const std::string fault = interpret(reading, event);
+    if (reading.is_initial && reading.type == TypeCode::kEmpty && !last.has_value()) continue;
+    const bool keeps_value = reading.is_initial && last.has_value();
+    const std::string fault = keeps_value ? "" : interpret(reading, event);
     note_fault(reading.tag, fault);
-    if (!fault.empty()) {
+    if (keeps_value) {
+      event = last.repeated();
+      event.status = specs_[reading.tag].details().rules.status_after(last.status, event.value);
+      if (event.status == last.status || last.quality != Quality::kGood) continue;
+    } else if (!fault.empty()) {
       // The stream that cannot hold the value may be deleted to make room.
       if (reading.type != TypeCode::kEmpty && last.layout != nullptr) recall(reading.tag);
       const bool is_recorded = last.quality == Quality::kBad && text_of(last.reason) == fault;
-      if (last.status == AlarmStatus::kNotInitialized || is_recorded) continue;
-      event.value = last.value();
-      event.raw_word = last.has_raw ? std::optional(last.raw_word) : std::nullopt;
+      if (!last.has_value() || is_recorded) continue;
+      event = last.repeated();
+      event.source_time = reading.source_time;
       event.quality = Quality::kBad;
       event.reason = fault;
-      event.status = last.status;
     } else if (!is_news(reading, event)) {
       continue;
     }

@@ -15,6 +15,7 @@ namespace weir::collect {
 // thread at a time.
 class TagRecorder {
  public:
+  // Without a `source`, it leaves the definitions of streams as they are.
   TagRecorder(store::Namespace& space, std::string source, std::vector<TagSpec> tags);
 
   // Creates the streams whose types are known, and recalls the last events. Only the first call
@@ -34,6 +35,7 @@ class TagRecorder {
   std::size_t unheard() const { return unheard_; }
 
  private:
+  struct Event;
   // A tag's stream and last event.
   struct Last {
     const Layout* layout = nullptr;  // Null without a stream that it can use.
@@ -50,11 +52,13 @@ class TagRecorder {
     bool is_foreign : 1 = false;  // Its name is taken by a stream that is not a tag's.
     bool is_heard : 1 = false;
 
+    bool has_value() const { return status != tag::AlarmStatus::kNotInitialized; }
     TagValue value() const;
+    Event repeated() const;
   };
-  struct Event;
 
   void unbind_all();
+  Status unbind_if_deleted();
   Status bind(std::span<const Reading> readings);
   static void recall_event(Last& last, const store::Slice& event);
 
@@ -71,6 +75,7 @@ class TagRecorder {
   std::vector<std::uint32_t> unbound_;
   std::map<std::uint32_t, std::string> faults_;
   std::size_t unheard_;
+  std::uint64_t catalog_version_ = 0;
 };
 
 }  // namespace weir::collect

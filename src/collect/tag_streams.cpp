@@ -10,6 +10,7 @@ Result<std::vector<store::StreamHandle>> TagStreams::ensure(std::span<const Want
       const TagSpec& spec = tags[i].spec;
       store::StreamHandle& stream = streams[i] = definer.find_stream(spec.name);
       if (stream ? layout_of(*stream) == nullptr : tags[i].type == TypeCode::kEmpty) continue;
+      if (source_.empty()) continue;
       Stream definition = stream ? stream->definition : Stream{.id = spec.name};
       if (!stream) {
         const TypeCode code = spec.details().rules.converted_type(tags[i].type);

@@ -11,7 +11,7 @@ std::uint32_t offer_commit(const store::Commit& commit, std::uint32_t rows_done,
   for (const Change& change : commit.batch.changes) {
     const std::uint32_t ordinal = std::max(next_ordinal, rows_done);
     next_ordinal += change.count;
-    if (ordinal >= next_ordinal || !selected.includes(change.stream, commit.position)) continue;
+    if (ordinal >= next_ordinal || !selected.includes(change.stream, commit)) continue;
     const store::StreamHandle& stream = catalog.unchecked().stream(change.stream);
     if (!stream || !catalog.permits().allow(Permission::kRead, stream->access)) continue;
 

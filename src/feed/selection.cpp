@@ -52,12 +52,14 @@ std::shared_ptr<const Selection::Resolved> Selection::resolve(const store::Catal
     const auto known = resolved_->since_.find(index_of(stream->number));
     if (known == resolved_->since_.end() ? !is_wanted : is_wanted && known->second == since)
       continue;
+    if (!is_wanted && stream->is_deleted()) continue;  // Its removal is still to be read.
     if (!fresh) fresh = std::make_shared<Resolved>(*resolved_);
     if (is_wanted) {
       fresh->since_[index_of(stream->number)] = since;
       fresh->span_.include(stream->number);
     } else {
       fresh->since_.erase(index_of(stream->number));
+      fresh->left_at_[index_of(stream->number)] = stream->definition.modified;
     }
   }
   if (fresh) resolved_ = std::move(fresh);

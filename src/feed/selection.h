@@ -28,10 +28,15 @@ class Selection {
   // The selection as stream numbers, for one version of the catalog.
   class Resolved {
    public:
-    bool includes(StreamNumber stream, const store::Position& commit) const {
-      const auto found = since_.find(index_of(stream));
-      return found != since_.end() &&
-             (found->second == nullptr || latest_since_ < commit || *found->second < commit);
+    bool follows(StreamNumber stream) const { return since_.contains(index_of(stream)); }
+    // A stream that has stopped matching is included up to the moment when it did.
+    bool includes(StreamNumber stream, const store::Commit& commit) const {
+      if (const auto found = since_.find(index_of(stream)); found != since_.end()) {
+        return found->second == nullptr || latest_since_ < commit.position ||
+               *found->second < commit.position;
+      }
+      const auto left = left_at_.find(index_of(stream));
+      return left != left_at_.end() && commit.time <= left->second;
     }
     const store::StreamSpan& span() const { return span_; }
 
@@ -39,6 +44,7 @@ class Selection {
     friend class Selection;
     // Points into the selection's resources; null for a match of the query.
     boost::unordered_flat_map<std::uint32_t, const store::Position*> since_;
+    boost::unordered_flat_map<std::uint32_t, Time> left_at_;
     store::Position latest_since_;  // Spares nearly every change the look at its resource.
     store::StreamSpan span_;
   };

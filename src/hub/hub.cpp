@@ -35,6 +35,7 @@ Result<SourceReport> Hub::apply(Config config) {
       WEIR_TRY(sources_.apply(std::move(config.sources), [&](const SourceDefinitions& sources) {
         return jobs_.apply(std::move(config.jobs), sources);
       }));
+  std::ranges::move(jobs_.warnings(), std::back_inserter(report.warnings));
   // Reading a long list of tags takes several times the memory that running them does.
   malloc_trim(0);
   tables_.apply(std::move(config.tables));

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "hub/config_parts.h"
+#include "push/ledger.h"
 
 namespace weir::hub {
 namespace {
@@ -159,7 +160,8 @@ Status JobsConfig::add(const JobDefinition& definition) {
   return {};
 }
 
-void JobsConfig::restrict_to_named(const SourceDefinitions& sources) {
+void JobsConfig::restrict_to_named(const SourceDefinitions& sources,
+                                   const store::SystemLog& system) {
   if (std::ranges::none_of(jobs, &JobConfig::takes_all_by_default)) return;
   std::set<std::string> names;
   for (const auto& source : sources) {
@@ -171,8 +173,14 @@ void JobsConfig::restrict_to_named(const SourceDefinitions& sources) {
     }
   }
   for (JobConfig& job : jobs) {
-    if (job.takes_all_by_default && names.contains(fold_case(job.plan.name))) {
-      job.plan.members.query.reset();
+    if (!job.takes_all_by_default) continue;
+    // The choice is made once, lest an edit to one tag start or stop the sending of all others.
+    const auto saved = push::saved_membership(system, job.space.key(), job.plan.name);
+    const push::Membership* earlier = saved.ok() && *saved ? &**saved : nullptr;
+    if (earlier != nullptr && earlier->is_default) continue;
+    if ((earlier != nullptr && earlier->is_only_named_tags()) ||
+        names.contains(fold_case(job.plan.name))) {
+      job.plan.members.drop_query();
       job.takes_all_by_default = false;
     }
   }

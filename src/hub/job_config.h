@@ -4,6 +4,7 @@
 #include "hub/job_definition.h"
 #include "hub/source_definition.h"
 #include "push/job_plan.h"
+#include "store/system_log.h"
 
 namespace weir::hub {
 
@@ -28,7 +29,7 @@ struct JobsConfig {
   Status add(const JobDefinition& definition);
   std::size_t size() const { return jobs.size(); }
   // A job that tags name takes only those tags, unless it selects more.
-  void restrict_to_named(const SourceDefinitions& sources);
+  void restrict_to_named(const SourceDefinitions& sources, const store::SystemLog& system);
 };
 
 // Reads [[job]] and [[connection]].

@@ -110,7 +110,7 @@ Status JobSet::with_draft(const Principal& principal, const JobDefinition& draft
   JobsConfig config = with_saved(file_, draft.name()).config;
   lock.unlock();
   WEIR_TRY(config.add(draft));
-  config.restrict_to_named(sources);
+  config.restrict_to_named(sources, store_.system());
   const JobConfig& wanted = config.jobs.back();
   store::Namespace& space = *WEIR_TRY(store_.find_namespace(principal, wanted.space));
   push::Job job(wanted.plan, {store_.system(), space, files_, clock_, data_folder_});
@@ -120,7 +120,7 @@ Status JobSet::with_draft(const Principal& principal, const JobDefinition& draft
 Status JobSet::switch_to(Wanted wanted_jobs, const SourceDefinitions& sources,
                          const std::function<Status()>& before_change) {
   JobsConfig& config = wanted_jobs.config;
-  config.restrict_to_named(sources);
+  config.restrict_to_named(sources, store_.system());
   const auto same_as = [this](const JobConfig& wanted) {
     return std::ranges::find_if(jobs_, [&](const Running& each) {
       return each.given == wanted.given && each.takes_all_by_default == wanted.takes_all_by_default;
@@ -136,6 +136,7 @@ Status JobSet::switch_to(Wanted wanted_jobs, const SourceDefinitions& sources,
 
   const std::lock_guard lock(mutex_);
   unusable_ = std::move(wanted_jobs.unusable);
+  warnings_.clear();
   std::vector<Running> next(config.size());
   for (std::size_t i = 0; i < next.size(); ++i) {
     const auto kept = same_as(config.jobs[i]);
@@ -143,6 +144,20 @@ Status JobSet::switch_to(Wanted wanted_jobs, const SourceDefinitions& sources,
   }
   for (const Running& old : jobs_) {
     if (old.job) old.job->request_stop();
+  }
+  for (const Running& old : jobs_) {
+    const auto is_heir = [&](const JobConfig& wanted) {
+      return same_name(wanted.plan.name, old.job->plan().name) &&
+             wanted.space.key() == old.job->space().name().key();
+    };
+    if (!old.job || std::ranges::any_of(config.jobs, is_heir)) continue;
+    if (const std::uint64_t left = old.job->leave(); left > 0) {
+      warnings_.push_back(
+          fmt::format("job {} is removed with {} record(s) unsent; they are kept, and go if it is "
+                      "put back under that name",
+                      quote(old.job->plan().name), left));
+      warn("{}", warnings_.back());
+    }
   }
   jobs_.clear();
 
@@ -162,6 +177,11 @@ Status JobSet::switch_to(Wanted wanted_jobs, const SourceDefinitions& sources,
     jobs_.push_back(std::move(next[i]));
   }
   return {};
+}
+
+std::vector<std::string> JobSet::warnings() {
+  const std::shared_lock lock(mutex_);
+  return warnings_;
 }
 
 void JobSet::start() {

@@ -17,6 +17,8 @@ class JobSet {
   // Makes the jobs those of `file` and the saved ones, and touches none that stays the same. If it
   // fails, nothing has changed. The first call comes before anything writes.
   Status apply(JobsConfig file, const SourceDefinitions& sources);
+  // About the latest change.
+  std::vector<std::string> warnings();
   void start();
   void request_stop();
   // Ends the jobs, and with them their holds on the logs.
@@ -71,6 +73,7 @@ class JobSet {
   std::shared_mutex mutex_;
   bool is_started_ = false;
   std::vector<Running> jobs_;
+  std::vector<std::string> warnings_;
   std::vector<push::JobStatus> unusable_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "base/text.h"
+#include "hub/dropped_tags.h"
 
 namespace weir::hub {
 namespace {
@@ -151,24 +152,24 @@ Result<SourceSet::Entries> SourceSet::prepare(const MergedSources& wanted,
 
 SourceReport SourceSet::switch_to(Entries next, SourcesConfig file) {
   SourceReport report;
-  std::vector<std::pair<collect::SourceRunner*, collect::SourceRunner*>> handovers;
+  std::vector<collect::SourceRunner*> stopping;
   for (const Entry& old : entries_) {
     const Entry* heir = entry_named(next, old.definition->name());
     if (heir != nullptr && heir->runner == old.runner) continue;
     (heir != nullptr ? report.changed : report.removed).push_back(old.definition->name());
     if (!old.runner) continue;
     old.runner->request_stop();
-    const bool inherits =
-        heir != nullptr && heir->runner && &heir->runner->space() == &old.runner->space();
-    handovers.emplace_back(old.runner.get(), inherits ? heir->runner.get() : nullptr);
+    stopping.push_back(old.runner.get());
   }
   // All stop before any starts, since a tag may be moving from one to another.
-  for (const auto& [old, heir] : handovers) {
-    old->stop();
-    if (const Status retired = old->retire(heir); !retired.ok()) {
-      report.warnings.push_back(
-          fmt::format("removed tags were not marked Bad: {}", retired.message()));
-    }
+  for (collect::SourceRunner* old : stopping) old->stop();
+  std::vector<collect::SourceRunner*> runners;
+  for (const Entry& entry : next) {
+    if (entry.runner) runners.push_back(entry.runner.get());
+  }
+  if (const Status retired = retire_dropped_tags(store_, site_.clock, runners); !retired.ok()) {
+    report.warnings.push_back(
+        fmt::format("removed tags were not marked Bad: {}", retired.message()));
   }
   for (const Entry& entry : next) {
     const Entry* old = entry_named(entries_, entry.definition->name());

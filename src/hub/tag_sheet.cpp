@@ -120,6 +120,14 @@ Result<Settings> TagSheet::read(const SettingList& declared, Cells before) const
     if (setting == nullptr) return blame(key, "it is for another type of source");
     before[key] = WEIR_TRY(tag.check(key, plain_cell(*setting, given)));
   }
+  // A memory tag's first value is text until its type is known.
+  if (const auto initial = before.find("initial"); initial != before.end()) {
+    const std::string type = before.contains("type") ? fold_case(trim(before.at("type"))) : "";
+    const Setting as{.kind = type == "bool" ? Kind::kBoolean : Kind::kNumber};
+    if (type == "bool" || (type != "string" && initial->second.find(',') != std::string::npos)) {
+      initial->second = WEIR_TRY(tag.check("initial", plain_cell(as, initial->second)));
+    }
+  }
   WEIR_TRY(tag.read(declared, before));
   return tag;
 }

@@ -81,6 +81,11 @@ bool Deadband::differs(const Roles& roles, const Reading& before, const Reading&
   return static_cast<double>(rises ? to - from : from - to) >= plan_.min_change;
 }
 
+void Deadband::note_sample(const RecordView& record) {
+  // Only the first, since history can be ahead of what has been read from the log.
+  if (!streams_.contains(index_of(record.stream->number))) passes(record);
+}
+
 bool Deadband::passes(const RecordView& record) {
   const std::uint32_t number = index_of(record.stream->number);
   const auto [found, is_first] = streams_.try_emplace(number);
@@ -91,12 +96,22 @@ bool Deadband::passes(const RecordView& record) {
 
   if (is_removal(record.operation)) {
     if (key <= memory.passed_at && record.last_key() >= memory.passed_at) memory.passed.reset();
+    // An event that was stamped in the future must not make corrections of all that follow.
+    const Key now({ticks_of(record.stamp.time)});
+    if (record.stream->layout().key().is_time() && key <= memory.newest &&
+        record.last_key() >= memory.newest && KeyView(now) < memory.newest) {
+      memory.newest = memory.passed_at = now;
+    }
     return true;
   }
+  const bool is_correction =
+      (!is_first && key <= memory.newest) || record.operation == Operation::kReplace;
+  if (key > memory.newest) memory.newest = Key(key);
+  // Samples stand for new events, but nothing stands for a correction.
+  if (plan_.sample_interval) return is_correction;
+
   const Roles& roles = roles_.of(*record.stream);
   const Reading now = read(roles, record);
-  const bool is_correction = key <= memory.newest || record.operation == Operation::kReplace;
-  if (key > memory.newest) memory.newest = Key(key);
   if (memory.passed && !is_correction && !differs(roles, *memory.passed, now)) return false;
   if (key >= memory.passed_at) {
     memory.passed_at = Key(key);

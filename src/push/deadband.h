@@ -14,6 +14,7 @@ class Deadband {
 
   // Remembers the record, so each is asked about once, in order.
   bool passes(const RecordView& record);
+  void note_sample(const RecordView& record);
 
   // What it remembers is kept in the ledger, and changes there together with the job's place.
   Status load(Ledger& ledger);

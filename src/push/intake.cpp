@@ -30,13 +30,14 @@ Intake::Intake(const JobPlan& plan, const Workplace& workplace, Ledger& ledger, 
 }
 
 bool Intake::allows_direct() const {
-  return !plan_.trigger.has_deadband() && !plan_.trigger.sample_interval &&
-         !plan_.backlog.live_first && !plan_.destination.topic.varies();
+  return !plan_.trigger.has_deadband() && !plan_.backlog.live_first &&
+         !plan_.destination.topic.varies();
 }
 
-Status Intake::begin() {
+Status Intake::begin(bool is_new) {
   const std::lock_guard lock(mutex_);
-  needs_beginning_ = true;
+  needs_first_values_ = is_new;
+  needs_adopting_ = true;
   return get_ready();
 }
 
@@ -54,23 +55,66 @@ Status Intake::get_ready() {
     }
     is_ready_ = true;
   }
-  if (!needs_beginning_) return {};
+  if (needs_first_values_) {
+    WEIR_TRY(selector_.update(roster_));
+    std::uint64_t version = 0;
+    WEIR_TRY(queue_first_values(WEIR_TRY(selector_.streams(version))));
+    needs_first_values_ = false;
+  }
+  if (needs_adopting_) WEIR_TRY(adopt_selection());
+  needs_adopting_ = false;
+  return {};
+}
 
-  const Status begun = ledger_.edit([&](Ledger::Draft& draft) -> Status {
-    // A periodic job's first values are its first sample.
-    if (!plan_.trigger.sample_interval) {
-      const Stamp stamp = next_stamp(draft.progress, Provenance::kFirstValue);
-      WEIR_TRY(selector_.last_values(stamp, parcel_records_, [&](Parcel parcel) {
-        for (std::size_t i = 0; deadband_ && i < parcel.size(); ++i) deadband_->passes(parcel[i]);
-        return route(draft, std::move(parcel), true);
-      }));
-    }
-    if (deadband_) WEIR_TRY(deadband_->save(draft));
-    needs_beginning_ = false;
-    return {};
+Status Intake::adopt_selection() {
+  const std::string space = workplace_.space.name().key();
+  const std::optional<Membership> saved =
+      WEIR_TRY(saved_membership(workplace_.system, space, plan_.name));
+  if (saved && saved->encode() == plan_.members.encode()) return welcome_locked({});
+  if (saved) {
+    // What was committed under the earlier selection is still sent, and nothing else of that time.
+    JobPlan earlier_plan = plan_;
+    earlier_plan.members = *saved;
+    Selector earlier(earlier_plan, workplace_.space);
+    WEIR_TRY(spool_from(earlier, {}, false));
+    WEIR_TRY(earlier.update(roster_));
+    roster_.catalog_version = 0;
+  }
+  WEIR_TRY(welcome_locked({}));
+  return save_membership(workplace_.system, space, plan_.members);
+}
+
+Status Intake::welcome(const std::stop_token& stop) {
+  const std::lock_guard lock(mutex_);
+  WEIR_TRY(get_ready());
+  return welcome_locked(stop);
+}
+
+Status Intake::welcome_locked(const std::stop_token& stop) {
+  Selector::Roster roster = roster_;
+  const std::vector<store::StreamHandle> joined = WEIR_TRY(selector_.update(roster));
+  if (!joined.empty()) {
+    // All that is older in the log comes first, or it would undo these.
+    if (!WEIR_TRY(spool_from(selector_, stop, false))) return {};
+    WEIR_TRY(queue_first_values(joined));
+  }
+  roster_ = std::move(roster);
+  return {};
+}
+
+Status Intake::queue_first_values(std::span<const store::StreamHandle> streams) {
+  Status queued = ledger_.edit([&](Ledger::Draft& draft) -> Status {
+    // A periodic job's first values are its next sample.
+    if (plan_.trigger.sample_interval) return {};
+    const Stamp stamp = next_stamp(draft.progress, Provenance::kFirstValue);
+    WEIR_TRY(selector_.last_values(streams, stamp, parcel_records_, [&](Parcel parcel) {
+      for (std::size_t i = 0; deadband_ && i < parcel.size(); ++i) deadband_->passes(parcel[i]);
+      return route(draft, std::move(parcel), true);
+    }));
+    return deadband_ ? deadband_->save(draft) : Status();
   });
-  is_ready_ = begun.ok();
-  return begun;
+  is_ready_ = queued.ok();
+  return queued;
 }
 
 Result<std::optional<Selector::Reading>> Intake::read_direct(std::size_t records) {
@@ -105,6 +149,11 @@ bool Intake::has_live_room(const Progress& progress) const {
 
 Result<bool> Intake::spool_locked(const std::stop_token& stop, bool leaves_fresh) {
   WEIR_TRY(get_ready());
+  return spool_from(selector_, stop, leaves_fresh);
+}
+
+Result<bool> Intake::spool_from(Selector& selector, const std::stop_token& stop,
+                                bool leaves_fresh) {
   Selector::Filter filter;
   if (deadband_) filter = [this](const RecordView& record) { return deadband_->passes(record); };
 
@@ -117,7 +166,7 @@ Result<bool> Intake::spool_locked(const std::stop_token& stop, bool leaves_fresh
     const Progress progress = ledger_.progress();
     if (live && !has_live_room(progress)) return false;
     is_ready_ = !deadband_;  // Until what it has seen is in the ledger, or was nothing.
-    Selector::Reading reading = WEIR_TRY(selector_.read(
+    Selector::Reading reading = WEIR_TRY(selector.read(
         progress.taken, live ? live_records_ : parcel_records_, filter, live ? kMaxTime : stale));
     const bool found_none = reading.load.parcel.empty() && reading.load.omitted_before.empty() &&
                             reading.lost_commits == 0;
@@ -194,11 +243,16 @@ Status Intake::sample(const std::stop_token& stop) {
   const std::lock_guard lock(mutex_);
   // The corrections so far come first.
   if (!WEIR_TRY(spool_locked(stop, false))) return {};
-  return ledger_.edit([&](Ledger::Draft& draft) {
-    return selector_.last_values(
-        next_stamp(draft.progress, Provenance::kSample), parcel_records_,
-        [&](Parcel parcel) { return route(draft, std::move(parcel), true); });
+  Status sampled = ledger_.edit([&](Ledger::Draft& draft) -> Status {
+    const Stamp stamp = next_stamp(draft.progress, Provenance::kSample);
+    WEIR_TRY(selector_.last_values(stamp, parcel_records_, [&](Parcel parcel) {
+      for (std::size_t i = 0; i < parcel.size(); ++i) deadband_->note_sample(parcel[i]);
+      return route(draft, std::move(parcel), true);
+    }));
+    return deadband_->save(draft);
   });
+  is_ready_ = sampled.ok();
+  return sampled;
 }
 
 Result<std::uint64_t> Intake::resend_window(const TimeRange& times) {

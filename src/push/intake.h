@@ -21,9 +21,11 @@ class Intake {
 
   Intake(const JobPlan& plan, const Workplace& workplace, Ledger& ledger, Selector& selector);
 
-  // For a job that has never run: stores its place and its first values. After a failure, it is
-  // tried again before anything else.
-  Status begin();
+  // Stores the place and first values of a job that `is_new`, and finishes the earlier selection of
+  // one whose selection has changed. After a failure, it is tried again before anything else.
+  Status begin(bool is_new);
+  // Queues the last values of streams that have come to be selected.
+  Status welcome(const std::stop_token& stop);
   void set_link(Link link) { link_ = link; }
 
   // Whether records may skip the lanes. The others are worked out from state, and so are stored
@@ -48,7 +50,11 @@ class Intake {
 
  private:
   Status get_ready();
+  Status adopt_selection();
+  Status welcome_locked(const std::stop_token& stop);
+  Status queue_first_values(std::span<const store::StreamHandle> streams);
   Result<bool> spool_locked(const std::stop_token& stop, bool leaves_fresh);
+  Result<bool> spool_from(Selector& selector, const std::stop_token& stop, bool leaves_fresh);
   Status take(Selector::Reading& reading, bool may_go_live);
   Stamp next_stamp(Progress& progress, Provenance provenance) const;
   bool has_live_room(const Progress& progress) const;
@@ -64,7 +70,9 @@ class Intake {
   std::atomic<Link> link_ = Link::kUp;
 
   std::mutex mutex_;
-  bool needs_beginning_ = false;
+  bool needs_first_values_ = false;
+  bool needs_adopting_ = false;
+  Selector::Roster roster_;
   bool is_ready_ = false;  // Whether the next two match the ledger.
   std::optional<Deadband> deadband_;
   Horizon horizon_;

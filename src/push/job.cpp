@@ -13,6 +13,8 @@ constexpr Ticks kIntakeInterval = 1s;
 constexpr std::uint64_t kChunkBytes = 64 * limits::kMiB;
 // Only whole files are removed, so a capped backlog has at least this many.
 constexpr std::uint64_t kChunksUnderCap = 8;
+// So many in a row are not bad records, but a destination that takes none.
+constexpr std::uint64_t kRefusalsThatAreAFault = 10;
 constexpr std::size_t kCountedAtOnce = 50'000;
 
 ChunkLimits chunk_limits(const BacklogPlan& plan) {
@@ -47,8 +49,9 @@ Status Job::open() {
 }
 
 void Job::begin() {
+  if (!plan_.active && !has_place_) return;
   // The intake tries again, and its thread reports a failure.
-  if (plan_.active && !std::exchange(has_place_, true)) static_cast<void>(intake_.begin());
+  static_cast<void>(intake_.begin(!std::exchange(has_place_, true)));
 }
 
 void Job::start() {
@@ -70,10 +73,20 @@ void Job::stop() {
   intake_worker_.reset();
 }
 
+std::uint64_t Job::leave() {
+  stop();
+  if (!has_place_) return 0;
+  // What cannot be stored is counted as lost if the job comes back too late for it.
+  static_cast<void>(intake_.spool({}));
+  const Progress progress = ledger_.progress();
+  return progress.spooled_records() + progress[Lane::kParked].records();
+}
+
 Ticks Job::take_in(const std::stop_token& stop) {
   const std::optional<Ticks> interval = plan_.active ? plan_.trigger.sample_interval : std::nullopt;
   const bool is_sample_due = interval && Steady::now() >= sample_due_;
-  const Status status = is_sample_due ? intake_.sample(stop) : intake_.spool_if_needed(stop);
+  Status status = is_sample_due ? intake_.sample(stop) : intake_.spool_if_needed(stop);
+  if (status.ok()) status = intake_.welcome(stop);
   intake_health_.set({status.ok() ? State::kOk : State::kDegraded, std::string(status.message())});
   if (!interval) return kIntakeInterval;
   // Samples keep their rhythm, and one that is late is not made up for.
@@ -135,6 +148,10 @@ JobStatus Job::status() {
     status.tally = *std::move(counted);
   } else {
     condition = {State::kDown, std::string(counted.status().message())};
+  }
+  if (condition.state == State::kOk && status.tally.parked > 0 &&
+      ledger_.progress().parked_in_a_row >= kRefusalsThatAreAFault) {
+    condition.state = State::kDegraded;
   }
   if (condition.message.empty()) condition.message = remark_on(status.tally);
   return status;

@@ -55,12 +55,15 @@ class Job {
 
   // Finds the job's place and holds the log there. Call it before the store's upkeep starts.
   Status open();
-  // If the job has never run, gives it its place and first values.
+  // Gives a job that has never run its place and first values, and takes up a changed selection.
   void begin();
   void start();
   void request_stop();
   // Waits for the threads. The log stays held.
   void stop();
+  // Stops a job that is being removed, and stores what it has not sent, since the log will not be
+  // held for it. Returns how many records that is.
+  std::uint64_t leave();
 
   const JobPlan& plan() const { return plan_; }
   const store::Namespace& space() const { return workplace_.space; }

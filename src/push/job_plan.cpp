@@ -5,24 +5,23 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "model/id.h"
-#include "model/table_stream.h"
 #include "model/tag.h"
 #include "push/payload/formats.h"
 
 namespace weir::push {
 namespace {
 
-constexpr std::string_view kStatusTagPrefix = "weir.job.";
 constexpr std::int64_t kSmallestBacklog = 256'000;
 
 Result<Membership> read_members(const Settings& job) {
   Membership members{job.text("name"), job.find<std::vector<std::string>>("streams").value_or(
                                            std::vector<std::string>())};
   if (job.has("select") && !trim(job.text("select")).empty()) {
-    members.query = WEIR_TRY(
-        job.check("select", Search::parse(job.text("select"), Search::BareTerms::kIdOnly)));
+    if (const Status parsed = members.select(job.text("select")); !parsed.ok())
+      return job.blame("select", parsed.message());
   } else if (!job.has("select") && !job.has("streams")) {
-    members.query = Search();
+    WEIR_TRY(members.select("*"));
+    members.is_default = true;
   }
   return members;
 }
@@ -34,6 +33,7 @@ Result<TriggerPlan> read_trigger(const Settings& job) {
                       job.get<bool>("on_status_change"),
                       job.find<bool>("on_timestamp_change").value_or(min_change == 0)};
   if (job.text("trigger") == "periodic") {
+    if (min_change > 0) return job.blame("min_change", "does not apply to a periodic job");
     trigger.sample_interval = trigger.sample_interval.value_or(job.get<Ticks>("push_interval"));
   } else {
     trigger.sample_interval.reset();
@@ -99,19 +99,6 @@ std::vector<std::string_view> format_names() {
 
 }  // namespace
 
-bool Membership::matches(const Stream& stream) const {
-  const bool needs_listing = stream.id.starts_with(kStatusTagPrefix) || is_table(stream);
-  if (query && !needs_listing && query->matches(stream)) return true;
-  return std::ranges::any_of(tag::jobs_of(stream),
-                             [&](std::string_view name) { return same_name(name, job); });
-}
-
-bool Membership::includes(const Stream& stream) const {
-  return matches(stream) || std::ranges::any_of(listed, [&](const std::string& id) {
-           return same_name(id, stream.id);
-         });
-}
-
 const SettingList& job_settings() {
   using Kind = Setting::Kind;
   static const SettingList settings{
@@ -122,7 +109,8 @@ const SettingList& job_settings() {
        .help =
            "A [search](search.md) whose bare terms match ids only. Later matches join by "
            "themselves. "
-           "Without this or `streams`: the tags that name the job, or if none does, every stream."},
+           "Without this or `streams`: the tags that name the job, or every stream if none does "
+           "when it first runs."},
       {"streams", Kind::kTextList, {}, "Stream ids, as well as or instead of `select`."},
       {.name = "trigger",
        .preset = "change",

@@ -5,22 +5,12 @@
 
 #include "feed/selection.h"
 #include "push/destination.h"
+#include "push/membership.h"
 
 namespace weir::push {
 
 // Marks a job's status tags, with the job's name.
 inline constexpr std::string_view kStatusOfKey = "weir.status_of";
-
-// Which streams a job is for.
-struct Membership {
-  std::string job;
-  std::vector<std::string> listed;
-  std::optional<Search> query;
-
-  // Apart from those that are listed.
-  bool matches(const Stream& stream) const;
-  bool includes(const Stream& stream) const;
-};
 
 struct TriggerPlan {
   std::optional<Ticks> sample_interval;  // Set for a periodic job.
@@ -28,7 +18,8 @@ struct TriggerPlan {
   bool on_status_change = true;
   bool on_timestamp_change = true;
 
-  bool has_deadband() const { return !sample_interval && !on_timestamp_change; }
+  // A periodic job has one that passes nothing but corrections.
+  bool has_deadband() const { return sample_interval || !on_timestamp_change; }
 };
 
 struct DeliveryPlan {

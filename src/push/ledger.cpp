@@ -21,7 +21,23 @@ std::string folder_name(std::string_view job_name) {
   return fmt::format("{}-{:016x}", plain, hash_bytes(folded));
 }
 
+std::string membership_key(std::string_view space, std::string_view job) {
+  return fmt::format("job-selection/{}/{}", space, fold_case(job));
+}
+
 }  // namespace
+
+Result<std::optional<Membership>> saved_membership(const store::SystemLog& system,
+                                                   std::string_view space, std::string_view job) {
+  const std::optional<std::string> stored = system.get(membership_key(space, job));
+  if (!stored) return std::optional<Membership>();
+  return std::optional(WEIR_TRY(Membership::decode(std::string(job), *stored)));
+}
+
+Status save_membership(store::SystemLog& system, std::string_view space,
+                       const Membership& members) {
+  return system.commit({{membership_key(space, members.job), members.encode()}});
+}
 
 Status Ledger::Draft::put(Lane lane, Entry entry) {
   entry.start = progress[lane].tail;
@@ -193,7 +209,9 @@ Status Ledger::settle(Load& load, std::size_t count, std::optional<std::string> 
   }
   if (parked_for) {
     WEIR_TRY(draft.put(Lane::kParked, load.parcel.slice(load.settled, settled), *parked_for));
+    progress.parked_in_a_row += count;
   } else if (count > 0) {
+    progress.parked_in_a_row = 0;
     progress.delivered += count;
     progress.newest_delivered =
         std::max(progress.newest_delivered, record_id(load.parcel[settled - 1]));

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "push/membership.h"
 #include "push/progress.h"
 #include "store/system_log.h"
 
@@ -17,6 +18,11 @@ struct Workplace {
   const Clock& clock;
   std::string data_folder;
 };
+
+// What the job selected when it last ran, if it has run. `space` is the namespace's key.
+Result<std::optional<Membership>> saved_membership(const store::SystemLog& system,
+                                                   std::string_view space, std::string_view job);
+Status save_membership(store::SystemLog& system, std::string_view space, const Membership& members);
 
 // Records that were read for sending. They stay where they are until they are settled.
 struct Load {

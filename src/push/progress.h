@@ -32,6 +32,8 @@ struct Progress {
   feed::Mark taken;
   // How many records have been taken from the log during this run. It is not saved.
   std::uint64_t taken_records = 0;
+  // Records that have been parked since the last delivery. It is not saved.
+  std::uint64_t parked_in_a_row = 0;
   // The time in the latest stamp that the job made.
   Time stamped;
   std::array<Extent, kLanes> lanes;

@@ -27,9 +27,6 @@ Result<feed::ReadOutcome> Selector::each_record(const feed::Mark& from, Visit vi
   Stamp stamp;
   return feed::read_changes(
       space_, Principal::hub(), selection_, from, [&](const feed::Update& update) {
-        // Samples stand for new events, but nothing stands for a correction.
-        if (plan_.trigger.sample_interval && update.operation < Operation::kReplace)
-          return update.end - update.begin;
         const store::Commit& commit = update.commit;
         if (stamp.position != commit.position) {
           stamp = {.position = commit.position, .time = commit.time, .route = commit.origin.route};
@@ -112,23 +109,45 @@ Result<std::vector<store::StreamHandle>> Selector::streams(std::uint64_t& versio
   std::vector<store::StreamHandle> streams = catalog->changed_since(version).streams;
   version = catalog->version();
   const auto selected = selection_.resolve(*catalog);
-  const store::Position any_time{UINT64_MAX};
   std::erase_if(streams, [&](const store::StreamHandle& stream) {
-    return stream->deleted_at != 0 || !selected->includes(stream->number, any_time);
+    return stream->deleted_at != 0 || !selected->follows(stream->number);
   });
   return streams;
 }
 
+Result<std::vector<store::StreamHandle>> Selector::update(Roster& roster) const {
+  const store::CatalogView view = WEIR_TRY(space_.catalog(Principal::hub()));
+  const store::Catalog& catalog = view.unchecked();
+  const Roster before = std::exchange(
+      roster, {catalog.version(), catalog.next_stream_number(), selection_.resolve(catalog)});
+  std::vector<store::StreamHandle> joined;
+  if (!before.members || before.members == roster.members) return joined;
+  joined = catalog.changed_since(before.catalog_version).streams;
+  std::erase_if(joined, [&](const store::StreamHandle& stream) {
+    return index_of(stream->number) >= before.next_stream || stream->is_deleted() ||
+           before.members->follows(stream->number) || !roster.members->follows(stream->number);
+  });
+  return joined;
+}
+
 Status Selector::last_values(const Stamp& stamp, std::size_t records, const Sink& sink) const {
-  return read_history(std::nullopt, stamp, records, sink);
+  std::uint64_t version = 0;
+  return last_values(WEIR_TRY(streams(version)), stamp, records, sink);
+}
+
+Status Selector::last_values(std::span<const store::StreamHandle> streams, const Stamp& stamp,
+                             std::size_t records, const Sink& sink) const {
+  return read_history(streams, std::nullopt, stamp, records, sink);
 }
 
 Status Selector::window(const TimeRange& times, const Stamp& stamp, std::size_t records,
                         const Sink& sink) const {
-  return read_history(times, stamp, records, sink);
+  std::uint64_t version = 0;
+  return read_history(WEIR_TRY(streams(version)), times, stamp, records, sink);
 }
 
-Status Selector::read_history(const std::optional<TimeRange>& times, const Stamp& stamp,
+Status Selector::read_history(std::span<const store::StreamHandle> streams,
+                              const std::optional<TimeRange>& times, const Stamp& stamp,
                               std::size_t records, const Sink& sink) const {
   Parcel parcel;
   std::uint32_t ordinal = 0;
@@ -143,9 +162,8 @@ Status Selector::read_history(const std::optional<TimeRange>& times, const Stamp
     }
     return {};
   };
-  std::uint64_t version = 0;
   store::HistoryReader history = WEIR_TRY(space_.history(Principal::hub()));
-  for (const store::StreamHandle& stream : WEIR_TRY(streams(version))) {
+  for (const store::StreamHandle& stream : streams) {
     if (!times) {
       WEIR_TRY(take(stream, WEIR_TRY(history.last(*stream))));
     } else if (stream->layout().key().is_time()) {

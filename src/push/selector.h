@@ -22,6 +22,13 @@ class Selector {
     std::optional<Time> since;
   };
 
+  // The job's streams at one moment.
+  struct Roster {
+    std::uint64_t catalog_version = 0;
+    std::uint32_t next_stream = 0;
+    std::shared_ptr<const feed::Selection::Resolved> members;
+  };
+
   // Asked about each record that the format can carry.
   using Filter = std::function<bool(const RecordView&)>;
   using Sink = std::function<Status(Parcel)>;
@@ -39,8 +46,13 @@ class Selector {
   // In order of number. Those whose definition has changed since `version`, which is updated.
   Result<std::vector<store::StreamHandle>> streams(std::uint64_t& version) const;
 
+  // Brings `roster` up to date, and gives the streams that existed before and have joined since.
+  Result<std::vector<store::StreamHandle>> update(Roster& roster) const;
+
   // These give `sink` parcels of Updates under `stamp`, of at most `records` each.
   Status last_values(const Stamp& stamp, std::size_t records, const Sink& sink) const;
+  Status last_values(std::span<const store::StreamHandle> streams, const Stamp& stamp,
+                     std::size_t records, const Sink& sink) const;
   Status window(const TimeRange& times, const Stamp& stamp, std::size_t records,
                 const Sink& sink) const;
   // The same records, but with what history now holds at their keys.
@@ -50,7 +62,8 @@ class Selector {
   // Calls `visit` with each record until it returns false.
   template <typename Visit>
   Result<feed::ReadOutcome> each_record(const feed::Mark& from, Visit visit) const;
-  Status read_history(const std::optional<TimeRange>& times, const Stamp& stamp,
+  Status read_history(std::span<const store::StreamHandle> streams,
+                      const std::optional<TimeRange>& times, const Stamp& stamp,
                       std::size_t records, const Sink& sink) const;
 
   const JobPlan& plan_;

@@ -101,6 +101,14 @@ class Hub:
     def kill(self) -> None:
         self._end(signal.SIGKILL, expected_status=-signal.SIGKILL)
 
+    def rewrite(self, config: str) -> None:
+        self.config = config
+        (self.folder / "weir.toml").write_text(config)
+
+    def reload(self, config: str) -> dict[str, list[str]]:
+        self.rewrite(config)
+        return dict(self.api.send("POST", "/weir/v1/reload", status=200).json())
+
     def restart(self) -> None:
         self.stop()
         self.start()

@@ -22,8 +22,8 @@ constexpr auto kHeartbeat = 15s;
 // Reads a signup's pages one after another.
 class PageReader {
  public:
-  PageReader(Call& call, std::string_view bookmark)
-      : call_(call), progress_{std::string(bookmark)} {}
+  PageReader(Call& call, std::string_view bookmark, bool marks_deleted = false)
+      : call_(call), progress_{std::string(bookmark)}, marks_deleted_(marks_deleted) {}
 
   const std::string& bookmark() const { return progress_.bookmark; }
 
@@ -54,6 +54,14 @@ class PageReader {
   std::uint32_t write_entry(Buffer& out, const feed::Update& update) {
     out.append(R"({"resourceId":)");
     write_json_string(out, update.stream.id());
+    if (marks_deleted_ && update.stream.is_deleted()) {
+      out.append(R"(,"deletedTypeId":)");
+      write_json_string(out, update.stream.type->id());
+      if (update.stream.deleted_at == update.commit.position.sequence &&
+          update.operation == Operation::kRemoveWindow) {
+        out.append(R"(,"endsStream":true)");
+      }
+    }
     if (update.operation != operation_ || middle_.empty()) {
       operation_ = update.operation;
       middle_ = fmt::format(R"(,"operation":"{}","events":[)", operation_name(operation_));
@@ -66,6 +74,7 @@ class PageReader {
 
   Call& call_;
   feed::Signups::Progress progress_;
+  const bool marks_deleted_;
   EventWriter events_;
   Operation operation_{};
   std::string middle_;  // The part of an entry that depends only on `operation_`.
@@ -80,7 +89,8 @@ Result<Ticks> wait_in_query(const Call& call) {
 
 Status read_updates(Call& call) {
   const Ticks wait = WEIR_TRY(wait_in_query(call));
-  return PageReader(call, call.query.get("bookmark").value_or(""))
+  const bool marks_deleted = WEIR_TRY(call.query.boolean("markDeleted", false));
+  return PageReader(call, call.query.get("bookmark").value_or(""), marks_deleted)
       .write_page(call.exchange.reply(), Steady::now() + wait)
       .status();
 }
@@ -145,7 +155,7 @@ Status read_snapshot(Call& call) {
 
 Routes update_routes() {
   return {
-      {"GET", "~/signups/{signupId}/updates?bookmark&wait", read_updates,
+      {"GET", "~/signups/{signupId}/updates?bookmark&wait&markDeleted", read_updates,
        "Reads a page of changes, waiting up to `wait` seconds for one", "-> 200 Updates"},
       {"GET", "~/signups/{signupId}/events?bookmark", stream_updates,
        "Sends each page of changes as a server-sent event", "-> 200 text/event-stream"},

@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "model/event_reader.h"
 #include "model/id.h"
+#include "model/tag.h"
 #include "model/type_json.h"
 
 namespace weir::cli {
@@ -46,14 +47,20 @@ Status Importer::survey(const SheetEvent& event, const CsvReader& csv) {
   ++events_;
   for (const auto& [column, cell] : event.cells) {
     if (Sheet::is_time_column(column)) times_.learn(cell);
+    if (same_word(column, tag::kPropertyIds[tag::kQuality]) && !cell.empty())
+      target.has_quality = true;
     if (!same_word(column, Sheet::kValue) || cell.empty()) continue;
     const Result<std::string> number = csv.plain_number(cell);
-    const bool is_number = !number.ok() || parse_scalar(TypeCode::kDouble, *number, scratch_).ok();
+    // A code such as 007 would not come back as it is.
+    const bool is_padded = cell.size() > 1 && cell[0] == '0' && std::ranges::all_of(cell, is_digit);
+    const bool is_number =
+        !is_padded && (!number.ok() || parse_scalar(TypeCode::kDouble, *number, scratch_).ok());
     const auto integer = number.ok() ? parse_integer<std::int64_t>(*number) : std::nullopt;
     constexpr std::int64_t kLargestExact = std::int64_t{1} << 53;
     target.has_number |= is_number;
     if (!is_number && std::exchange(target.are_numbers, false)) target.first_text_row = event.row;
     target.are_integers &= integer.has_value();
+    target.are_unsigned &= number.ok() && parse_integer<std::uint64_t>(*number).has_value();
     target.exceed_double |= integer && (*integer > kLargestExact || *integer < -kLargestExact);
     target.are_booleans &= same_word(cell, "true") || same_word(cell, "false");
   }
@@ -83,6 +90,7 @@ Status Importer::find_streams() {
 Status Importer::choose_type(Target& target) {
   TypeCode code =
       target.are_integers && target.exceed_double ? TypeCode::kInt64 : TypeCode::kDouble;
+  if (target.are_unsigned && !target.are_integers) code = TypeCode::kUInt64;
   if (!target.are_numbers) code = target.are_booleans ? TypeCode::kBoolean : TypeCode::kString;
   if (type_id_.empty() && code == TypeCode::kString && target.has_number) {
     return invalid(
@@ -90,14 +98,17 @@ Status Importer::choose_type(Target& target) {
         "type with --type",
         target.first_text_row, quote(target.id));
   }
-  // The same types as line protocol makes.
-  target.new_type_id = type_id_.empty() ? "weir." + type_code_name(code) : type_id_;
+  // The same types as sources and line protocol make.
+  const TypePtr usual = target.has_quality
+                            ? tag::make_type(code)
+                            : make_time_series_type("weir." + type_code_name(code),
+                                                    {{std::string(Sheet::kValue), code}});
+  target.new_type_id = type_id_.empty() ? usual->id : type_id_;
   auto& [definition, layout] = new_types_[target.new_type_id];
   if (layout == nullptr && type_id_.empty()) {
     Buffer text;
     JsonWriter json(text);
-    write_type(json,
-               *make_time_series_type(target.new_type_id, {{std::string(Sheet::kValue), code}}));
+    write_type(json, *usual);
     definition = text.str();
     layout = WEIR_TRY(layouts_.add(Json::parse(definition)));
   } else if (layout == nullptr) {

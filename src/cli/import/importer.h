@@ -36,10 +36,12 @@ class Importer {
     // What its values could all be.
     bool are_numbers = true;
     bool are_integers = true;
+    bool are_unsigned = true;
     bool are_booleans = true;
     bool exceed_double = false;
     std::size_t first_text_row = 0;
     bool has_number = false;
+    bool has_quality = false;
   };
 
   Target& target_of(std::string_view id);

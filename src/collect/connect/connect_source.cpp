@@ -21,6 +21,9 @@ class ConnectSource final : public Source {
       : name_(source.text("name")),
         poll_(source.get<Ticks>("poll")),
         backfill_age_(backfill_age),
+        origin_(fmt::format(
+            "{:016x}", hash_bytes(source.text("url"),
+                                  hash_bytes(source.find<std::string>("backfill").value_or(""))))),
         reading_(std::move(reading)),
         mirror_(name_, source.find<std::string>("prefix").value_or("")) {}
 
@@ -41,6 +44,7 @@ class ConnectSource final : public Source {
     if (is_caught_up_ && !reader_->waits()) WEIR_TRY(client::pause(poll_, scan.stop));
     is_caught_up_ = false;
     const client::Changes changes = WEIR_TRY(reader_->poll(scan.stop));
+    if (WEIR_TRY(start_over_if_needed(scan.space))) return save_state();
     WEIR_TRY(mirror_.apply(scan.space, reader_->streams(), changes));
     reader_->confirm();
     is_caught_up_ = !changes.has_more && has_polled_;
@@ -67,9 +71,18 @@ class ConnectSource final : public Source {
   static constexpr Ticks kSaveInterval = 2s;
   static constexpr Ticks kIdleSaveInterval = 1min;
 
+  // The place that has been reached holds only for the copies that it was reached with.
+  Result<bool> start_over_if_needed(const store::Namespace& space) {
+    const bool has_other_origin = std::exchange(saved_origin_, origin_) != origin_;
+    const store::CatalogView catalog = WEIR_TRY(space.catalog(Principal::hub()));
+    return reader_->start_over([&](const client::RemoteStream& remote) {
+      return has_other_origin || !mirror_.has_copy(catalog, remote);
+    });
+  }
+
   std::string state_folder() const { return site_->data_folder + "/mirrors"; }
   std::string state_name() const {
-    return fmt::format("{:016x}.json", hash_bytes(fold_case(name_)));
+    return fmt::format("{:016x}.state", hash_bytes(fold_case(name_)));
   }
 
   Status start(const Site& site) {
@@ -83,19 +96,24 @@ class ConnectSource final : public Source {
     const Result<Buffer> saved = read_file(site.files, path);
     if (saved.status().code() != Code::kNotFound) {
       WEIR_TRY(saved.status());
-      WEIR_TRY(reader->restore(saved->view()).with_context(path));
+      const std::string_view text = saved->view();
+      saved_origin_ = text.substr(0, text.find('\n'));
+      WEIR_TRY(reader->restore(text.substr(saved_origin_.size())).with_context(path));
     }
     reader_ = std::move(reader);
     return {};
   }
 
   Status save_state() const {
-    return replace_file(site_->files, state_folder(), state_name(), reader_->state());
+    return replace_file(site_->files, state_folder(), state_name(),
+                        saved_origin_ + '\n' + std::string(trim(reader_->state())));
   }
 
   const std::string name_;
   const Ticks poll_;
   const std::optional<Ticks> backfill_age_;
+  const std::string origin_;  // Differs when the address or the backfill does.
+  std::string saved_origin_;
   client::ReaderOptions reading_;
   Mirror mirror_;
   const Site* site_ = nullptr;

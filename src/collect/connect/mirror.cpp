@@ -26,6 +26,16 @@ void add_mirrored_change(Batch& batch, StreamNumber stream, const client::Remote
   }
 }
 
+// A type that was made anew there replaces its namesake here, once nothing uses that.
+Status ensure_copied_type(store::Definer& definer, const TypePtr& type) {
+  const store::TypeHandle local = definer.find_type(type->id);
+  if (local && !same_definition(*local->definition, *type)) {
+    WEIR_TRY(definer.delete_type(type->id).with_context(
+        "its type differs from the one of that id here; delete the streams that use this one"));
+  }
+  return definer.ensure_type(type).status();
+}
+
 }  // namespace
 
 Stream Mirror::copy_of(const RemoteStream& remote) const {
@@ -38,6 +48,10 @@ Stream Mirror::copy_of(const RemoteStream& remote) const {
   copy.metadata.emplace_back(kMirrorKey,
                              fmt::format("{}/{}/{}", source_name_, remote.tenant, remote.space));
   return copy;
+}
+
+bool Mirror::has_copy(const store::CatalogView& catalog, const RemoteStream& remote) const {
+  return copies_.contains(&remote) || catalog.find_stream(prefix_ + remote.id()) != nullptr;
 }
 
 Result<bool> Mirror::has_other_type(store::Namespace& space, const RemoteStream& remote) const {
@@ -66,7 +80,7 @@ Status Mirror::define(store::Namespace& space, std::span<const RemoteStream* con
                      quote(remote->id()));
       }
       const std::string context = "copying stream " + quote(remote->id());
-      WEIR_TRY(definer.ensure_type(remote->type->definition).with_context(context));
+      WEIR_TRY(ensure_copied_type(definer, remote->type->definition).with_context(context));
       defined.push_back(WEIR_TRY(definer.put_stream(copy).with_context(context)));
     }
     return {};

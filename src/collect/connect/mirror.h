@@ -20,6 +20,8 @@ class Mirror {
   Status apply(store::Namespace& space, std::span<const client::RemoteStream* const> streams,
                const client::Changes& changes);
 
+  bool has_copy(const store::CatalogView& catalog, const client::RemoteStream& remote) const;
+
  private:
   Stream copy_of(const client::RemoteStream& remote) const;
   Result<bool> has_other_type(store::Namespace& space, const client::RemoteStream& remote) const;

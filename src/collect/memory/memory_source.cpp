@@ -11,7 +11,10 @@ class MemorySource final : public Source {
 
   Result<TypeCode> add_tag(const Settings& tag, Ticks /*poll*/) override {
     Reading initial{.tag = tag_count_++, .type = read_value_type(tag), .is_initial = true};
-    if (!tag.has("initial")) return initial.type;
+    if (!tag.has("initial")) {
+      initial_values_.push_back({.tag = initial.tag, .is_initial = true});
+      return initial.type;
+    }
     const Status parsed = parse_scalar(initial.type, tag.text("initial"), initial.value);
     if (!parsed.ok()) return tag.blame("initial", parsed.message());
     return initial_values_.emplace_back(std::move(initial)).type;

@@ -159,7 +159,7 @@ std::string omf_container_message(std::span<const store::StreamHandle> streams) 
     for (const std::string& each : stream.tags) json.value(each);
     json.end_array().key("metadata").begin_object();
     for (const auto& [key, value] : stream.metadata) {
-      if (!tag::is_reserved_key(key)) json.member(key, value);
+      if (!tag::is_reserved_key(key) || key == tag::kUnitKey) json.member(key, value);
     }
     json.end_object().end_object();
   }

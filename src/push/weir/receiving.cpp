@@ -65,6 +65,16 @@ class ChangeReader {
     std::size_t used = 0;
   };
 
+  // An id alone may as well name another site's stream, or this hub's own.
+  Status check_may_delete(const store::StreamHandle& stream) const {
+    const std::string_view route = request_.origin.route;
+    const std::string_view sender = route.substr(route.rfind(',') + 1);
+    if (!stream || tag::metadata_of(stream->definition, kRouteKey).find(sender) != route.npos)
+      return {};
+    return invalid("stream {} is not deleted here, as it did not come from that site",
+                   quote(stream->id()));
+  }
+
   Status read_change(const store::Catalog& catalog) {
     const std::string_view id = reader_.text();
     const std::uint64_t kind = reader_.up_to(kDeleteStream);
@@ -74,7 +84,7 @@ class ChangeReader {
     if (kind == kDeleteStream) {
       const bool is_alone = reader_.rest().empty() && request_.batch.changes.empty();
       request_.deleted_stream = id;
-      return is_alone ? Status() : not_from_a_hub();
+      return is_alone ? check_may_delete(catalog.find_stream(id)) : not_from_a_hub();
     }
     const store::StreamHandle& stream = catalog.find_stream(id);
     Section& section = sections_[index];
@@ -141,8 +151,15 @@ Status accept_definitions(store::Namespace& space, const Principal& principal,
           first_hop(existing->definition) != first_hop(stream)) {
         return error(Code::kConflict,
                      "stream {} comes from another site; give each site a prefix, or if this one "
-                     "has replaced that, remove the stream's metadata {}",
-                     quote(stream.id), kRouteKey);
+                     "has replaced that, remove the stream's metadata {} and {}",
+                     quote(stream.id), kRouteKey, tag::kSourceKey);
+      }
+      if (existing && first_hop(existing->definition).empty() &&
+          !tag::metadata_of(existing->definition, tag::kSourceKey).empty()) {
+        return error(Code::kConflict,
+                     "stream {} is a tag of this hub; give the site a prefix, or if the tag has "
+                     "moved there, remove the stream's metadata {}",
+                     quote(stream.id), tag::kSourceKey);
       }
       WEIR_TRY(definer.put_stream(std::move(stream)));
     }
