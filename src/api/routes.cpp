@@ -33,6 +33,7 @@ Routes all_routes() {
                             unit_routes,
                             described_routes,
                             console_routes,
+                            snapshot_routes,
                             declaration_routes}) {
     std::ranges::copy(routes(), std::back_inserter(all));
   }

@@ -26,6 +26,7 @@ Routes omf_routes();
 Routes update_routes();
 Routes openapi_routes();
 Routes console_routes();
+Routes snapshot_routes();
 Routes declaration_routes();
 Routes read_routes();
 Routes join_routes();

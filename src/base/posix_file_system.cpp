@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "base/file_system.h"
+#include "base/disk.h"
 
 namespace weir {
 namespace {
@@ -54,6 +54,7 @@ class PosixFile final : public File {
   }
 
   Status write(std::uint64_t offset, std::string_view bytes) override {
+    const DiskChange change;
     while (!bytes.empty()) {
       const ssize_t count =
           ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -65,6 +66,7 @@ class PosixFile final : public File {
   }
 
   Status truncate(std::uint64_t size) override {
+    const DiskChange change;
     return ::ftruncate(descriptor_, static_cast<off_t>(size)) == 0 ? Status()
                                                                    : failure("truncate", path_);
   }
@@ -81,6 +83,7 @@ class PosixFile final : public File {
 class PosixFileSystem final : public FileSystem {
  public:
   Result<std::shared_ptr<File>> create(const std::string& path) override {
+    const DiskChange change;
     return WEIR_TRY(PosixFile::open(path, O_RDWR | O_CREAT | O_TRUNC));
   }
 
@@ -96,10 +99,12 @@ class PosixFileSystem final : public FileSystem {
   }
 
   Status rename(const std::string& from, const std::string& to) override {
+    const DiskChange change;
     return ::rename(from.c_str(), to.c_str()) == 0 ? Status() : failure("rename", from);
   }
 
   Status remove(const std::string& path) override {
+    const DiskChange change;
     return ::unlink(path.c_str()) == 0 ? Status() : failure("remove", path);
   }
 
@@ -142,6 +147,10 @@ class PosixFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+Result<std::shared_ptr<File>> open_for_reading(const std::string& path) {
+  return WEIR_TRY(PosixFile::open(path, O_RDONLY));
+}
 
 FileSystem& real_file_system() {
   static PosixFileSystem files;

@@ -19,6 +19,7 @@ void add_export_command(const Command& weir);
 void add_import_command(const Command& weir);
 void add_collect_commands(const Command& weir);
 void add_job_commands(const Command& weir);
+void add_backup_commands(const Command& weir);
 void add_read_command(const Command& weir);
 
 }  // namespace weir::cli

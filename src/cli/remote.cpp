@@ -1,5 +1,7 @@
 #include "cli/remote.h"
 
+#include <filesystem>
+
 #include "base/input.h"
 #include "base/text.h"
 
@@ -61,6 +63,20 @@ const Remote& Remote::declare(const Command& command) {
       .option("--community ID", given.community, "Read streams that are shared with this community")
       .option("--ca-file FILE", given.ca_file, "The certificate to trust for an https URL");
   return remote;
+}
+
+Remote Remote::of_data_folder(std::string folder) {
+  Remote remote;
+  remote.data_folder_ = std::move(folder);
+  return remote;
+}
+
+std::string Remote::usual_data_folder() {
+  std::error_code unreadable;
+  for (const char* folder : kUsualFolders) {
+    if (std::filesystem::exists(folder, unreadable)) return folder;
+  }
+  return kUsualFolders.front();
 }
 
 Result<client::Account> Remote::account() const {

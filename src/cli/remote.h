@@ -13,6 +13,9 @@ class Remote {
  public:
   // Adds the options to `command`. The result lives as long as the command's action.
   static const Remote& declare(const Command& command);
+  static Remote of_data_folder(std::string folder);
+  // The first that exists of those in which a hub usually runs.
+  static std::string usual_data_folder();
 
   Result<client::Account> account() const;
   Result<client::Client> connect() const { return client::Client(WEIR_TRY(account())); }

@@ -8,6 +8,7 @@
 #include "api/router.h"
 #include "base/logging.h"
 #include "cli/commands.h"
+#include "store/backup/snapshot.h"
 
 namespace weir::cli {
 namespace {
@@ -86,6 +87,7 @@ Status serve(const ServeOptions& options) {
 
   const SystemClock clock;
   const auto hub = WEIR_TRY(hub::Hub::open(real_file_system(), clock, std::move(config)));
+  store::remove_snapshots(folder, Ticks::zero());
   const api::Router router(*hub, {serving.anonymous_loopback, std::filesystem::absolute(folder)});
   auto server = WEIR_TRY(api::HttpServer::listen(serving.listen));
   const auto certificate = WEIR_TRY(certificate_for(serving, *server, folder));

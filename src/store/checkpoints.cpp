@@ -21,8 +21,6 @@ constexpr std::size_t kMostCatalogFiles = 16;
 constexpr std::uint64_t kBytesCheckedAtStart = 32 * limits::kMiB;
 constexpr const char* kManifestName = "manifest";
 
-std::string catalog_name(std::uint64_t number) { return fmt::format("{:010}.catalog", number); }
-
 std::string name_stream(const SharedCatalog& catalog, StreamNumber number) {
   const CatalogLock view = catalog.view();
   const StreamHandle& stream = view->stream(number);

@@ -2,6 +2,8 @@
 
 namespace weir::store {
 
+std::string catalog_name(std::uint64_t number) { return fmt::format("{:010}.catalog", number); }
+
 Buffer encode_manifest(const Manifest& manifest) {
   Buffer out;
   put_position(out, manifest.position);

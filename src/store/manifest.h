@@ -21,6 +21,8 @@ struct Manifest {
   Expired expired;
 };
 
+std::string catalog_name(std::uint64_t number);
+
 Buffer encode_manifest(const Manifest& manifest);
 Result<Manifest> decode_manifest(std::string_view encoded);
 

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/text.h"
+#include "store/backup/contents.h"
 
 namespace weir::store {
 namespace {
@@ -50,6 +51,11 @@ Store::Store(FileSystem& files, const Clock& clock, std::string folder, StoreOpt
 Result<std::unique_ptr<Store>> Store::open(FileSystem& files, const Clock& clock,
                                            std::string folder, StoreOptions options) {
   WEIR_TRY(files.make_folder(folder));
+  if (files.open(fmt::format("{}/{}", folder, kContentsName)).status().code() != Code::kNotFound) {
+    return invalid(
+        "{} is a backup, or was not fully restored; use `weir restore` to make a data folder",
+        folder);
+  }
   auto lock = files.lock(folder + "/lock");
   if (lock.status().code() == Code::kConflict) {
     return error(Code::kConflict,

@@ -3,6 +3,10 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
+#include <filesystem>
+
+#include "base/crypto.h"
+#include "base/disk.h"
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/logging.h"
@@ -52,6 +56,34 @@ bool is_damage(const SQLite::Exception& failure) {
 
 }  // namespace
 
+Status check_chunk_file(const std::string& path) {
+  // On a copy, since SQLite writes to a file that it recovers.
+  const std::filesystem::path scratch =
+      std::filesystem::temp_directory_path() / ("weir-" + random_guid());
+  WEIR_TRY(real_file_system().make_folder(scratch));
+  Status outcome;
+  try {
+    std::filesystem::copy_file(path, scratch / "chunk");
+    if (std::filesystem::exists(path + "-wal"))
+      std::filesystem::copy_file(path + "-wal", scratch / "chunk-wal");
+    SQLite::Database file((scratch / "chunk").string(), SQLite::OPEN_READWRITE);
+    // A kill can leave a file that has no table yet.
+    SQLite::Statement rows(file,
+                           file.tableExists("batch") ? "SELECT * FROM batch" : "SELECT 1 WHERE 0");
+    while (outcome.ok() && rows.executeStep()) {
+      const Entry entry = entry_in(rows);
+      if (checksum_of(entry) == rows.getColumn(8).getInt64()) continue;
+      outcome = error(Code::kDamaged, "entry {} is damaged, with {} record(s) of a backlog",
+                      entry.start.entry, entry.records);
+    }
+  } catch (const std::runtime_error& failure) {
+    outcome = error(Code::kDamaged, "it cannot be read: {}", failure.what());
+  }
+  std::error_code ignored;
+  std::filesystem::remove_all(scratch, ignored);
+  return outcome;
+}
+
 Offset Entry::end() const {
   return {start.entry + 1, start.records + records,
           start.bytes + content.size() + note.size() + kEntryOverheadBytes};
@@ -60,7 +92,10 @@ Offset Entry::end() const {
 ChunkQueue::ChunkQueue(FileSystem& files, std::string folder, std::string name, ChunkLimits limits)
     : files_(files), folder_(std::move(folder)), name_(std::move(name) + "-"), limits_(limits) {}
 ChunkQueue::ChunkQueue(ChunkQueue&&) noexcept = default;
-ChunkQueue::~ChunkQueue() = default;
+ChunkQueue::~ChunkQueue() {
+  const DiskChange closing;
+  chunks_.clear();
+}
 
 std::string ChunkQueue::path_of(std::uint64_t first) const {
   return fmt::format("{}/{}{:012}.db", folder_, name_, first);
@@ -92,6 +127,7 @@ SQLite::Database& ChunkQueue::database(Chunks::iterator chunk) {
 }
 
 void ChunkQueue::remove(Chunks::iterator chunk) {
+  const DiskChange change;
   const std::string path = path_of(chunk->first);
   if (growing_ && growing_->entry == chunk->first) growing_.reset();
   chunks_.erase(chunk);
@@ -100,6 +136,7 @@ void ChunkQueue::remove(Chunks::iterator chunk) {
 }
 
 Status ChunkQueue::put(const Entry& entry) {
+  const DiskChange change;
   while (!chunks_.empty() && chunks_.rbegin()->first >= entry.start.entry) {
     remove(std::prev(chunks_.end()));
   }
@@ -138,6 +175,7 @@ Status ChunkQueue::put(const Entry& entry) {
 }
 
 Result<std::optional<Entry>> ChunkQueue::find(std::uint64_t first, std::uint64_t end) {
+  const DiskChange change;
   auto chunk = chunks_.upper_bound(first);
   if (chunk != chunks_.begin()) --chunk;
   for (; chunk != chunks_.end() && chunk->first < end; ++chunk) {

@@ -49,6 +49,9 @@ struct ChunkLimits {
   std::uint64_t bytes = 0;
 };
 
+// Reads every entry of one file of a queue, and changes nothing.
+Status check_chunk_file(const std::string& path);
+
 // Entries in SQLite files called NAME-FIRSTENTRY.db. Its owner keeps the extent, and so decides
 // which entries count: one that was written past the tail is overwritten. For one thread at a time.
 class ChunkQueue {

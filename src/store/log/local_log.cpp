@@ -96,7 +96,7 @@ class LocalLog final : public Log {
 
       std::size_t taken = 0;
       WEIR_TRY(scan_log_file(
-          environment_.damage, **handle, *file, WEIR_TRY(mark_before(**handle, *file, after + 1)),
+          reporter(*file), **handle, *file, WEIR_TRY(mark_before(**handle, *file, after + 1)),
           [&](LogMark mark, Time time, std::string_view payload) {
             if (mark.sequence <= after) return true;
             records.push_back(
@@ -155,6 +155,12 @@ class LocalLog final : public Log {
   }
 
  private:
+  DamagedRange reporter(const LogFile& file) const {
+    return [this, &file](std::uint64_t begin, std::uint64_t end, std::string_view consequence) {
+      environment_.damage.report(file.path, begin, end, consequence);
+    };
+  }
+
   Status find_end() {
     LogFile& file = files_.back();
     const auto handle = WEIR_TRY(environment_.files.open(file.path));
@@ -163,7 +169,7 @@ class LocalLog final : public Log {
     Position found{end_.log_id, file.previous_epoch, file.first - 1};
     if (file.log_id != 0) end_time_ = file.previous_time;
     if (files_.size() > 1 && file.log_id == 0) found.epoch = files_.end()[-2].epoch;
-    WEIR_TRY(scan_log_file(environment_.damage, *handle, file, {file.first, 0},
+    WEIR_TRY(scan_log_file(reporter(file), *handle, file, {file.first, 0},
                            [&](LogMark mark, Time time, std::string_view /*payload*/) {
                              end_time_ =
                                  mark.sequence == file.first ? time : std::max(end_time_, time);
@@ -247,7 +253,7 @@ class LocalLog final : public Log {
     if (!marks_.contains(file.path)) {
       lock.unlock();
       Marks marks;
-      WEIR_TRY(scan_log_file(environment_.damage, handle, file, file_start,
+      WEIR_TRY(scan_log_file(reporter(file), handle, file, file_start,
                              [&](LogMark mark, Time /*time*/, std::string_view /*payload*/) {
                                add_mark(marks, mark);
                                return true;

@@ -17,27 +17,6 @@ std::string name_of(const LogFile& file) {
   return fmt::format("{:016x}-{:016x}{}", file.first, file.epoch, kSuffix);
 }
 
-std::optional<LogFile> parse_name(std::string_view name) {
-  if (name.size() != 2 * kHexDigits + 1 + kSuffix.size() || !name.ends_with(kSuffix)) return {};
-  const auto first = parse_integer<std::uint64_t>(name.substr(0, kHexDigits), 16);
-  const auto epoch = parse_integer<std::uint64_t>(name.substr(kHexDigits + 1, kHexDigits), 16);
-  if (!first || !epoch || *first == 0) return {};
-  return LogFile{.first = *first, .last = UINT64_MAX, .epoch = *epoch};
-}
-
-Status read_file_header(FileSystem& files, LogFile& file) {
-  const auto handle = WEIR_TRY(files.open(file.path));
-  file.bytes = WEIR_TRY(handle->size());
-  FrameScanner scanner(*handle, file.epoch, 0, std::min(file.bytes, kHeaderSpace));
-  const auto frame = WEIR_TRY(scanner.next());
-  if (!frame || frame->tag != kHeaderTag) return {};
-  ByteReader reader(WEIR_TRY(read_header(frame->payload, file.path)));
-  file.log_id = reader.fixed<std::uint64_t>();
-  file.previous_epoch = reader.varint();
-  file.previous_time = time_at(reader.signed_varint());
-  return {};
-}
-
 std::string describe_loss(std::uint64_t first, std::uint64_t last, Time after,
                           std::optional<Time> before) {
   const std::string records = first == last ? fmt::format("record {}", first)
@@ -47,6 +26,25 @@ std::string describe_loss(std::uint64_t first, std::uint64_t last, Time after,
 }
 
 }  // namespace
+
+std::optional<LogFile> parse_log_name(std::string_view name) {
+  if (name.size() != 2 * kHexDigits + 1 + kSuffix.size() || !name.ends_with(kSuffix)) return {};
+  const auto first = parse_integer<std::uint64_t>(name.substr(0, kHexDigits), 16);
+  const auto epoch = parse_integer<std::uint64_t>(name.substr(kHexDigits + 1, kHexDigits), 16);
+  if (!first || !epoch || *first == 0) return {};
+  return LogFile{.first = *first, .last = UINT64_MAX, .epoch = *epoch};
+}
+
+Status read_log_header(const File& handle, LogFile& file) {
+  FrameScanner scanner(handle, file.epoch, 0, std::min(file.bytes, kHeaderSpace));
+  const auto frame = WEIR_TRY(scanner.next());
+  if (!frame || frame->tag != kHeaderTag) return {};
+  ByteReader reader(WEIR_TRY(read_header(frame->payload, file.path)));
+  file.log_id = reader.fixed<std::uint64_t>();
+  file.previous_epoch = reader.varint();
+  file.previous_time = time_at(reader.signed_varint());
+  return {};
+}
 
 Result<std::shared_ptr<File>> create_log_file(FileSystem& files, const std::string& folder,
                                               LogFile& file) {
@@ -70,10 +68,12 @@ Result<std::vector<LogFile>> list_log_files(FileSystem& files, const std::string
   for (const std::string& name : WEIR_TRY(files.list(folder))) {
     const std::string path = fmt::format("{}/{}", folder, name);
     if (name.ends_with(".log.new")) WEIR_TRY(files.remove(path));
-    auto file = parse_name(name);
+    auto file = parse_log_name(name);
     if (!file) continue;
     file->path = path;
-    WEIR_TRY(read_file_header(files, *file));
+    const auto handle = WEIR_TRY(files.open(path));
+    file->bytes = WEIR_TRY(handle->size());
+    WEIR_TRY(read_log_header(*handle, *file));
     if (!found.empty()) found.back().last = file->first - 1;
     found.push_back(std::move(*file));
   }
@@ -87,8 +87,8 @@ void append_record_frame(Buffer& out, const LogFile& file, std::uint64_t sequenc
                {{reinterpret_cast<const char*>(&ticks), sizeof ticks}, payload});
 }
 
-Status scan_log_file(DamageReports& damage, const File& handle, const LogFile& file, LogMark from,
-                     const LogVisitor& visit) {
+Status scan_log_file(const DamagedRange& report, const File& handle, const LogFile& file,
+                     LogMark from, const LogVisitor& visit) {
   FrameScanner scanner(handle, file.epoch, from.offset, file.bytes);
   LogMark expected = from;
   Time latest = file.previous_time;
@@ -99,10 +99,10 @@ Status scan_log_file(DamageReports& damage, const File& handle, const LogFile& f
     const Time time = time_at(reader.fixed<std::int64_t>());
 
     if (frame->tag > expected.sequence) {
-      damage.report(file.path, expected.offset, frame->offset,
-                    describe_loss(expected.sequence, frame->tag - 1, latest, time));
+      report(expected.offset, frame->offset,
+             describe_loss(expected.sequence, frame->tag - 1, latest, time));
     } else if (frame->offset > expected.offset) {
-      damage.report(file.path, expected.offset, frame->offset, "no record was lost");
+      report(expected.offset, frame->offset, "no record was lost");
     }
     expected.offset = frame->end;
     if (frame->tag < expected.sequence) continue;
@@ -113,15 +113,15 @@ Status scan_log_file(DamageReports& damage, const File& handle, const LogFile& f
 
   if (file.last == UINT64_MAX) {
     if (expected.offset < file.bytes) {
-      damage.report(file.path, expected.offset, file.bytes,
-                    fmt::format("the log ends in an incomplete record. After a power cut that is a "
-                                "write that was never acknowledged; otherwise changes from record "
-                                "{} on, written after {}, are lost",
-                                expected.sequence, format_time(latest)));
+      report(expected.offset, file.bytes,
+             fmt::format("the log ends in an incomplete record. After a power cut that is a "
+                         "write that was never acknowledged; otherwise changes from record "
+                         "{} on, written after {}, are lost",
+                         expected.sequence, format_time(latest)));
     }
   } else if (expected.sequence <= file.last) {
-    damage.report(file.path, expected.offset, file.bytes,
-                  describe_loss(expected.sequence, file.last, latest, std::nullopt));
+    report(expected.offset, file.bytes,
+           describe_loss(expected.sequence, file.last, latest, std::nullopt));
   }
   return {};
 }

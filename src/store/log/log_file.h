@@ -38,6 +38,11 @@ struct LogFile {
 Result<std::shared_ptr<File>> create_log_file(FileSystem& files, const std::string& folder,
                                               LogFile& file);
 
+// Gives `first` and `epoch`, if that is the name of a log file.
+std::optional<LogFile> parse_log_name(std::string_view name);
+// Needs `bytes`.
+Status read_log_header(const File& handle, LogFile& file);
+
 // The files of a log, oldest first. The last one's `last` is not known until it is scanned.
 Result<std::vector<LogFile>> list_log_files(FileSystem& files, const std::string& folder);
 
@@ -47,7 +52,8 @@ void append_record_frame(Buffer& out, const LogFile& file, std::uint64_t sequenc
 // Visits intact records from `from` on, until `visit` returns false, and reports the damage that
 // it passes. A `last` of UINT64_MAX means that the end is unknown.
 using LogVisitor = std::function<bool(LogMark, Time, std::string_view payload)>;
-Status scan_log_file(DamageReports& damage, const File& handle, const LogFile& file, LogMark from,
-                     const LogVisitor& visit);
+using DamagedRange = std::function<void(std::uint64_t begin, std::uint64_t end, std::string_view)>;
+Status scan_log_file(const DamagedRange& report, const File& handle, const LogFile& file,
+                     LogMark from, const LogVisitor& visit);
 
 }  // namespace weir::store
