@@ -4,7 +4,7 @@ const MINUTE = 60_000;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.(\d+))?(?:Z|[+-]\d\d:\d\d)$/;
 
 export function isTime(value: unknown): value is string {
-  return typeof value === "string" && ISO_TIME.test(value);
+  return typeof value === "string" && ISO_TIME.test(value) && !Number.isNaN(Date.parse(value));
 }
 
 /** Since 1970, with the fraction of a millisecond. */

@@ -45,7 +45,11 @@ interface Payload {
 
 function readable({ payload, payload_base64 }: Payload): string {
   if (payload === undefined) return `Binary, here in base64:\n${payload_base64 ?? ""}`;
-  return /^[[{]/.test(payload) ? writeJson(parseJson(payload), 2) : payload;
+  try {
+    return writeJson(parseJson(payload), 2);
+  } catch {
+    return payload;
+  }
 }
 
 function PayloadPreview({ version, ask }: { version: string; ask: Ask }) {
