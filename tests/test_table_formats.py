@@ -236,6 +236,10 @@ def test_what_is_ambiguous_is_reported_and_stays_text(api):
     assert kinds(found) == {"day": "d/M/yyyy", "amount": "number"} and found["doubts"] == []
     assert found["settings"] == {"delimiter": ";", "header_row": True, "decimal_separator": ","}
 
+    found = infer(api, "a,b\n1.5,\u22122\n(2.5),NaN", format="text")
+    assert kinds(found) == {"a": "text", "b": "number"}
+    assert found["doubts"] == ["column 'a' holds numbers or times, but also '(2.5)'"]
+
 
 def test_columns_are_saved_and_loaded(api, weir_on, tmp_path, start_hub):
     tools = "/weir/v1/table-tools"

@@ -321,6 +321,17 @@ def test_a_table_is_a_stream_that_others_follow_and_correct(start_hub, cleanup):
     assert table.values() == [("c", 1)]
 
 
+def test_writes_to_its_stream_show_while_messages_arrive(hub, cleanup):
+    table = Table(hub.api).create()
+    other = cleanup(hub.client())
+    with ThreadPoolExecutor(1) as pool:
+        direct = pool.map(lambda n: other.update("quotes", quotes(**{f"a{n}": n})), range(200))
+        for number in range(200):
+            table.post(quotes(**{f"b{number}": number}))
+        list(direct)
+    assert table.values() == sorted((f"{kind}{n}", n) for kind in "ab" for n in range(200))
+
+
 def test_rows_become_one_stream_for_each_id(hub):
     hub.api.create_stream("plant.taken")
     listed = columns(id="text", at="time", Value="number")

@@ -19,13 +19,17 @@ bool all_values(const Finding& finding, Holds holds) {
       finding.values, [&](const auto& value) { return holds(value.first, trim(value.second)); });
 }
 
-bool is_number_with(const Finding& finding, char decimal_mark) {
+bool spells_number(Spelling spelling, std::string_view text, char decimal_mark) {
+  if (spelling != Spelling::kText) return spelling == Spelling::kNumber;
+  // A code such as 007 would lose its zeros.
+  const bool is_code = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
   std::string scratch;
+  return !is_code && (text == "NaN" || stored_number(text, decimal_mark, scratch));
+}
+
+bool is_number_with(const Finding& finding, char decimal_mark) {
   return all_values(finding, [&](Spelling spelling, std::string_view text) {
-    if (spelling != Spelling::kText) return spelling == Spelling::kNumber;
-    // A code such as 007 would lose its zeros.
-    const bool is_code = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
-    return !is_code && stored_number(text, decimal_mark, scratch);
+    return spells_number(spelling, text, decimal_mark);
   });
 }
 
@@ -89,11 +93,23 @@ class Typist {
     column["type"] = "text";
     if (finding.values.empty()) return doubt(column, "had no value, so its type is unknown");
     if (type_as_number(finding, column) || type_as_time(finding, column)) return;
-    const auto has_no_number = [&](Spelling spelling, std::string_view text) {
-      return spelling != Spelling::kNumber && !is_ambiguous_number(text);
+    if (is_number_with(finding, '.') || is_number_with(finding, ','))
+      return doubt(column, fmt::format("holds numbers such as {}, which are not clear with the "
+                                       "decimal separator of the others",
+                                       quote(finding.values[0].second)));
+    // Such as a column of prices with one "n/a", or of times in two formats.
+    const auto is_typed = [&](const auto& value) {
+      const std::string_view text = trim(value.second);
+      return spells_number(value.first, text, mark_.value_or('.')) ||
+             (value.first == Spelling::kText && !text.empty() && is_digit(text[0]) &&
+              std::ranges::any_of(usual_time_formats(),
+                                  [&](auto& format) { return format.read(text).has_value(); }));
     };
-    if (!all_values(finding, has_no_number) || is_number_with(finding, mark_ == ',' ? '.' : ','))
-      doubt(column, "mixes numbers with other spellings; check decimal_separator");
+    if (std::ranges::none_of(finding.values, is_typed)) return;
+    const auto odd = std::ranges::find_if_not(finding.values, is_typed);
+    doubt(column, odd == finding.values.end()
+                      ? "holds numbers or times in several spellings"
+                      : "holds numbers or times, but also " + quote(odd->second));
   }
 
  private:

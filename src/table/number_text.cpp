@@ -1,5 +1,6 @@
 #include "table/number_text.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "base/numbers.h"
@@ -56,9 +57,12 @@ std::optional<std::string_view> stored_number(std::string_view text, char decima
     if (const auto plain = as_it_stands(text)) return plain;
   }
   scratch = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-  for (const std::string_view space : {"\u00A0", "\u202F"}) {
-    for (std::size_t at = 0; (at = scratch.find(space, at)) != scratch.npos;)
-      scratch.replace(at, space.size(), " ");
+  // As typesetting spells spaces and the minus sign.
+  using Respelling = std::pair<std::string_view, std::string_view>;
+  for (const auto& [typeset, plain] :
+       {Respelling{"\u00A0", " "}, {"\u202F", " "}, {"\u2212", "-"}}) {
+    if (scratch.find(typeset) != scratch.npos)
+      boost::algorithm::replace_all(scratch, typeset, plain);
   }
   const char other_mark = decimal_mark == '.' ? ',' : '.';
   const std::size_t point = scratch.find(decimal_mark);

@@ -117,16 +117,37 @@ Status Table::remove(const std::vector<Key>& keys, StreamNumber stream) {
   return space_.write(Principal::hub(), std::move(request));
 }
 
+// Spares reading the write back from the log, if nothing else has been written since the mark.
+void Table::apply_if_alone(std::uint64_t rows_before) {
+  std::uint64_t rows_after = rows_before;
+  for (const Rows& rows : written_.blocks) rows_after += rows.size();
+  const Result<feed::Mark> now = feed::mark_now(space_, Principal::hub());
+  if (!now.ok() || now->commit.sequence != mark_.commit.sequence + 1 || rows_after == rows_before ||
+      space_.rows_committed() != rows_after) {
+    return;
+  }
+  for (const Change& change : written_.changes) {
+    if (change.stream == stream_->number)
+      rows_.apply(change.operation, written_.rows_of(change), change.first, change.end());
+  }
+  mark_ = *now;
+}
+
 Status Table::try_commit(std::span<const Records* const> batches) {
   std::unique_lock lock(state_mutex_);
   WEIR_TRY(catch_up());
   const StreamNumber stream = stream_->number;
   Merger::Outcome outcome = WEIR_TRY(merger_.merge(batches, rows_, stream, clock_.now()));
+  const feed::Mark before = mark_;
   lock.unlock();
+  written_ = outcome.request.batch;
+  const std::uint64_t rows_before = space_.rows_committed();
   WEIR_TRY(space_.write(Principal::hub(), std::move(outcome.request)));
 
   // The rows are safe now, so nothing below fails the write. The next one evicts what is left.
   lock.lock();
+  if (stream_ && mark_ == before) apply_if_alone(rows_before);
+  if (written_.bytes() > 4 * limits::kMiB) written_ = {};
   figures_.late += outcome.late;
   figures_.adjusted_times += outcome.adjusted_times;
   if (!catch_up().ok() || !plan_.evicts || rows_.size() <= plan_.max_rows) return {};

@@ -73,6 +73,7 @@ class Table {
 
   Status catch_up();
   Status reload();
+  void apply_if_alone(std::uint64_t rows_before);
   Status commit(std::span<const Records* const> batches);
   Status try_commit(std::span<const Records* const> batches);
   Status remove(const std::vector<Key>& keys, StreamNumber stream);
@@ -93,6 +94,7 @@ class Table {
   // Held from merging to applying, so that each merge sees the one before. Readers never take it.
   std::mutex write_mutex_;
   Merger merger_;
+  Batch written_;
 
   std::mutex state_mutex_;
   RowSet rows_;

@@ -20,7 +20,8 @@ SettingList shared_subscription_settings() {
        .kind = Kind::kDuration,
        .preset = "5m",
        .help = "One that is not persistent is dropped once nobody has looked for this long.",
-       .least = 100},
+       .least = 100,
+       .most = 31'536'000'000},
       {"min_free_memory", Kind::kSize, "128MB",
        "With less memory than this available on the machine, it is dropped after a second."},
   };
