@@ -168,7 +168,9 @@ def test_verify_names_the_damaged_place(start_hub, service, pattern, words):
     service.fail()
     hub = start_hub(job(service.destination, "status_tags = false"))
     for value in range(3):
-        hub.api.write_lines("\n".join(f"a v={value + n / 7} {100 * value + n}00" for n in range(99)))
+        hub.api.write_lines(
+            "\n".join(f"a v={value + n / 7} {100 * value + n}00" for n in range(99))
+        )
     wait_until(lambda: job_status(hub.api)["backlog_bytes"], "the backlog")
     assert "are whole" in weir("verify", "--data", hub.data)
     hub.stop()

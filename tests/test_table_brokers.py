@@ -136,6 +136,27 @@ def test_a_full_table_leaves_messages_at_the_broker(api, bus):
     table.wait_for_values(rows_of(range(8)))
 
 
+def test_deleting_a_table_ends_its_subscription(api, bus):
+    table = Table(api).create(subscription=bus.subscription).subscribed()
+    api.send("DELETE", table.path, status=204)
+    bus.publish(quote(1))
+    table.create(subscription=bus.subscription).subscribed()
+    bus.publish(quote(2))
+    table.wait_for_values(rows_of([2]))
+
+
+@on_rabbit
+def test_another_binding_ends_the_old_one(api, rabbit):
+    old, new = RabbitBus(rabbit, "auto"), RabbitBus(rabbit, "auto")
+    table = Table(api).create(subscription=old.subscription).subscribed()
+    for number, bus in enumerate((new, old)):
+        bus.publish(quote(9))
+        api.send("PATCH", table.path, {"subscription": bus.subscription}, status=200)
+        table.subscribed()
+        bus.publish(quote(number))
+        table.wait_for_values(rows_of(range(number + 1)))
+
+
 def test_a_preview_takes_nothing_from_the_table(hub, bus):
     listed = [*QUOTES, *columns(site="text $topic[1]")]
     table = Table(hub.api).create(listed, subscription=bus.subscription).subscribed()
@@ -277,9 +298,12 @@ def test_rabbitmq_over_tls_and_its_refusals(hub, rabbit, rabbit_bus):
     table = Table(hub.api).create(subscription=trusting).subscribed()
     rabbit_bus.publish(*map(quote, range(100)))
     table.wait_for_values(rows_of(range(100)))
+    raw = {"exchange": None, "routing_key": None, "address": "/topic/a", "protocol": "1.0"}
     for name, (subscription, cause) in {
         "wary": (secure, "verification failed"),
         "wrong": (trusting | {"password": "not-this-one"}, "ACCESS_REFUSED"),
+        "wary-1.0": (secure | raw, "certificate verify failed"),
+        "wrong-1.0": (trusting | raw | {"password": "not-this-one"}, "Authentication failed"),
         "lost": (trusting | {"exchange": "missing"}, "no exchange 'missing'"),
         "homeless": (trusting | {"virtual_host": "missing"}, "vhost missing not found"),
     }.items():
@@ -323,6 +347,9 @@ def test_each_kind_of_broker_gets_its_own_spelling(hub, qpid):
     assert len(set(before)) == 5
     hub.restart()
     wait_until(lambda: durable_names() == sorted(before * 2), "the same names again")
+    assert qpid.closed_links == 0
+    hub.api.send("DELETE", "/weir/v1/tables/t0", status=204)
+    assert qpid.closed_links == 1 and qpid.attaches[-1].names == qpid.attaches[0].names
 
 
 def test_a_qpid_broker_that_refuses_or_ignores_is_reported(api, qpid):

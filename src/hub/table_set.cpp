@@ -68,7 +68,8 @@ void TableSet::put(const TableDefinition& definition, Result<TableConfig> config
 
   std::unique_lock lock(mutex_);
   Running& running = tables_[key];
-  if (running.table) running.table->retire();
+  const std::shared_ptr<table::Table> replaced = running.table;
+  if (replaced) replaced->retire();
   running = {.definition = definition, .is_in_file = is_in_file, .fault = space.status()};
   if (space.ok()) {
     running.table = std::make_shared<table::Table>(std::move(config->planned), **space,
@@ -76,6 +77,7 @@ void TableSet::put(const TableDefinition& definition, Result<TableConfig> config
   }
   lock.unlock();
   if (is_started_) start(running);
+  if (replaced && running.table) end_subscription(*replaced, running.table.get());
 }
 
 std::shared_ptr<table::Table> TableSet::take_out(const std::string& key) {
@@ -190,6 +192,7 @@ Status TableSet::remove(const Principal& principal, std::string_view name) {
   WEIR_TRY(saved_.save({{key, std::nullopt}}));
   const std::shared_ptr<table::Table> table = take_out(key);
   if (!table) return {};
+  end_subscription(*table, nullptr);
   WEIR_TRY(table->rejections().forget());
   if (!table::check_table_name(table->space(), name).ok()) return {};
   return table->space().delete_streams(principal, {&table->plan().name, 1});

@@ -81,7 +81,14 @@ class ProtonReceiver final : public Receiver {
     if (source.browses && pn_terminus_get_distribution_mode(granted) != PN_DIST_MODE_COPY)
       return invalid("the broker at {} cannot show {} without consuming it", broker_,
                      source.address);
-    return acknowledge();
+    return {};
+  }
+
+  void close_link() {
+    pn_link_close(link_);
+    // It fails once the broker has closed its end too.
+    std::vector<Delivery> none;
+    static_cast<void>(receive(none, kAmqpPatience));
   }
 
   Status receive(std::vector<Delivery>& out, milliseconds wait) override {
@@ -293,7 +300,16 @@ Result<std::unique_ptr<Receiver>> open_amqp_receiver(const AmqpAccess& access,
                                                      const std::stop_token& stop) {
   auto receiver = std::make_unique<ProtonReceiver>(access);
   WEIR_TRY(receiver->open(access, source, stop));
+  // This gives the first credit.
+  WEIR_TRY(receiver->acknowledge());
   return receiver;
+}
+
+Status end_amqp_subscription(const AmqpAccess& access, const AmqpSource& source) {
+  ProtonReceiver receiver(access);
+  WEIR_TRY(receiver.open(access, source, {}));
+  receiver.close_link();
+  return {};
 }
 
 }  // namespace weir::link

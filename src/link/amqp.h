@@ -43,6 +43,9 @@ Result<std::unique_ptr<Receiver>> open_amqp_receiver(const AmqpAccess& access,
                                                      const AmqpSource& source,
                                                      const std::stop_token& stop);
 
+// Has the broker forget a durable subscription, and what waits in it.
+Status end_amqp_subscription(const AmqpAccess& access, const AmqpSource& source);
+
 // From the encoded sections of a 1.0 message. Maps, lists and sequences become JSON.
 Delivery decode_amqp_message(std::string_view sections);
 

@@ -133,6 +133,11 @@ Status RabbitConnection::bind_queue(const std::string& queue, bool lasting,
   return check_last_call();
 }
 
+Status RabbitConnection::delete_queue(const std::string& queue) {
+  amqp_queue_delete(state_, kChannel, rabbit_bytes(queue), 0, 0);
+  return check_last_call();
+}
+
 Status RabbitConnection::consume(const std::string& queue) {
   amqp_basic_qos(state_, kChannel, 0, prefetch_, 0);
   WEIR_TRY(check_last_call());

@@ -20,6 +20,7 @@ class RabbitConnection final : public Receiver {
   // Declares a queue and binds it. Unless it is `lasting`, it goes with its consumer.
   Status bind_queue(const std::string& queue, bool lasting, const std::string& exchange,
                     const std::string& key);
+  Status delete_queue(const std::string& queue);
   Status consume(const std::string& queue);
 
   Status receive(std::vector<Delivery>& out, std::chrono::milliseconds wait) override;

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "base/logging.h"
 #include "base/text.h"
 
 namespace weir::table {
@@ -20,7 +21,8 @@ std::int64_t available_memory() {
   return INT64_MAX;
 }
 
-std::string lasting_name_of(const Table& table, std::uint64_t log_id) {
+std::string lasting_name_of(const Table& table) {
+  const std::uint64_t log_id = table.space().commits(Principal::hub())->end().log_id;
   constexpr std::size_t kLongestPart = 100;
   const std::string name = fold_case(table.plan().name);
   std::string part = name.substr(0, kLongestPart);
@@ -29,6 +31,20 @@ std::string lasting_name_of(const Table& table, std::uint64_t log_id) {
 }
 
 }  // namespace
+
+void end_subscription(const Table& table, const Table* successor) {
+  const std::optional<SubscriptionPlan>& plan = table.plan().subscription;
+  if (!plan || !plan->end) return;
+  // Whatever its address, which may be another spelling of the same broker's.
+  if (successor != nullptr && successor->plan().subscription &&
+      successor->plan().subscription->identity == plan->identity) {
+    return;
+  }
+  if (const Status ended = plan->end({lasting_name_of(table)}); !ended.ok()) {
+    warn("the old subscription of table {} is still at its broker, and goes on queueing: {}",
+         quote(table.plan().name), ended.message());
+  }
+}
 
 Subscriber::Subscriber(Table& table)
     : table_(table),
@@ -51,10 +67,7 @@ Status Subscriber::connect(const std::stop_token& stop) {
   const TablePlan& plan = table_.plan();
   if (plan.ids.size() == 1 && !plan.time_id && plan.columns[plan.ids[0]].path == "stream")
     opening.keep_only = std::bind_front(&Table::keep_only, &table_);
-  if (plan_.is_persistent) {
-    const store::Position end = WEIR_TRY(table_.space().commits(Principal::hub())).end();
-    opening.lasting_name = lasting_name_of(table_, end.log_id);
-  }
+  if (plan_.is_persistent) opening.lasting_name = lasting_name_of(table_);
   receiver_ = WEIR_TRY(plan_.open(opening, stop));
   return {};
 }

@@ -5,6 +5,10 @@
 
 namespace weir::table {
 
+// Removes what the table has left at its broker, unless `successor` goes on with that. A failure is
+// only logged. The table has no Subscriber any more.
+void end_subscription(const Table& table, const Table* successor);
+
 // Keeps a table's subscription up, on a thread of its own. A message is acknowledged only once its
 // rows are synced, or it is on record as bad.
 class Subscriber {

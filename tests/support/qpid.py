@@ -37,6 +37,7 @@ class FakeBroker(MessagingHandler):
         self.url = f"amqp://127.0.0.1:{self._port.number}"
         self.attaches: list[Attach] = []
         self.accepted = 0
+        self.closed_links = 0
         self._waiting: list[Message] = []
         self._link: Link | None = None
         self._events = EventInjector()
@@ -107,6 +108,9 @@ class FakeBroker(MessagingHandler):
     def on_sendable(self, _event) -> None:
         while self._link and self._link.credit and self._waiting:
             self._link.send(self._waiting.pop(0))
+
+    def on_link_closing(self, _event) -> None:
+        self.closed_links += 1
 
     def on_accepted(self, _event) -> None:
         self.accepted += 1

@@ -19,11 +19,22 @@ struct AmqpRoute {
   std::string queue;
   std::string address;
 
+  bool has_exchanges() const { return broker != "activemq" && broker != "artemis"; }
+  bool is_by_queue() const { return is_old_protocol || (broker == "rabbitmq" && address.empty()); }
+  std::string binding() const { return exchange + '\n' + routing_key + '\n' + address; }
+
+  // For 1.0.
+  link::AmqpAccess new_access() const {
+    link::AmqpAccess spelled = access;
+    if (broker == "rabbitmq" && !access.virtual_host.empty())
+      spelled.virtual_host.insert(0, "vhost:");
+    return spelled;
+  }
+
   // Another binding gets another name, since the old one would stay beside it.
   std::string name_for(const Opening& opening) const {
     if (opening.lasting_name.empty()) return "weir.passing." + random_guid();
-    return fmt::format("{}.{:08x}", opening.lasting_name,
-                       hash_bytes(exchange + '\n' + routing_key + '\n' + address) >> 32);
+    return fmt::format("{}.{:08x}", opening.lasting_name, hash_bytes(binding()) >> 32);
   }
 };
 
@@ -55,35 +66,38 @@ OpenedReceiver open_by_queue(const AmqpRoute& route, const Opening& opening,
     address = "/amq/queue/";
     for (const char c : queue) address += c == '/' ? "%2F" : std::string(1, c);
   }
-  link::AmqpAccess access = route.access;
-  if (!access.virtual_host.empty()) access.virtual_host.insert(0, "vhost:");
-  return link::open_amqp_receiver(access, {.address = address, .name = name}, stop);
+  return link::open_amqp_receiver(route.new_access(), {.address = address, .name = name}, stop);
 }
 
-OpenedReceiver open_amqp(const AmqpRoute& route, const Opening& opening,
-                         const std::stop_token& stop) {
-  const bool is_rabbit = route.broker == "rabbitmq";
-  if (route.is_old_protocol || (is_rabbit && route.address.empty()))
-    return open_by_queue(route, opening, stop);
-  if (is_rabbit && opening.is_preview) return refuse_preview();
-
-  link::AmqpAccess access = route.access;
-  if (is_rabbit && !access.virtual_host.empty()) access.virtual_host.insert(0, "vhost:");
+link::AmqpSource source_of(const AmqpRoute& route, const Opening& opening) {
   link::AmqpSource source{.name = route.name_for(opening),
                           .is_durable = !opening.lasting_name.empty() && route.queue.empty()};
-  const bool has_exchanges = route.broker != "activemq" && route.broker != "artemis";
   if (!route.address.empty() || !route.queue.empty()) {
     source.address = route.address + route.queue;
     source.browses = opening.is_preview;
-    if (!has_exchanges && !route.queue.empty()) source.capability = "queue";
-  } else if (has_exchanges) {
+    if (!route.has_exchanges() && !route.queue.empty()) source.capability = "queue";
+  } else if (route.has_exchanges()) {
     source.address = route.exchange;
     source.binding_key = route.routing_key;
   } else {
     source.address = (route.broker == "activemq" ? "topic://" : "") + route.routing_key;
     source.capability = "topic";
   }
-  return link::open_amqp_receiver(access, source, stop);
+  return source;
+}
+
+OpenedReceiver open_amqp(const AmqpRoute& route, const Opening& opening,
+                         const std::stop_token& stop) {
+  if (route.is_by_queue()) return open_by_queue(route, opening, stop);
+  if (route.broker == "rabbitmq" && opening.is_preview) return refuse_preview();
+  return link::open_amqp_receiver(route.new_access(), source_of(route, opening), stop);
+}
+
+Status end_amqp(const AmqpRoute& route, const Opening& opening) {
+  if (!route.is_by_queue())
+    return link::end_amqp_subscription(route.new_access(), source_of(route, opening));
+  return WEIR_TRY(link::RabbitConnection::open(route.access))
+      ->delete_queue(route.name_for(opening));
 }
 
 Status check_amqp_route(const AmqpRoute& route, const Settings& own) {
@@ -92,7 +106,7 @@ Status check_amqp_route(const AmqpRoute& route, const Settings& own) {
     if (own.has(key) && own.text(key).size() > kLongestName)
       return own.blame(key, fmt::format("has at most {} bytes", kLongestName));
   }
-  const bool has_exchanges = route.broker != "activemq" && route.broker != "artemis";
+  const bool has_exchanges = route.has_exchanges();
   const bool is_bound = !(route.exchange + route.routing_key).empty();
   if (int{is_bound} + int{!route.queue.empty()} + int{!route.address.empty()} != 1)
     return own.blame("exchange", "give either exchange and routing_key, or queue, or address");
@@ -130,6 +144,10 @@ Result<SubscriptionPlan> plan_amqp(const SubscriptionSettings& settings) {
   WEIR_TRY(check_amqp_route(route, own));
   SubscriptionPlan plan = settings.plan("amqp");
   plan.topic_separator = '.';
+  if (plan.is_persistent && route.queue.empty()) {
+    plan.end = std::bind_front(end_amqp, route);
+    plan.identity = "amqp " + route.binding();
+  }
   plan.open = std::bind_front(open_amqp, std::move(route));
   return plan;
 }

@@ -12,17 +12,27 @@ std::string unshared(const std::string& filter) {
   return filter.starts_with(kShare) ? filter.substr(filter.find('/', kShare.size()) + 1) : filter;
 }
 
+std::string client_id_for(const link::MqttOptions& options, const Opening& opening) {
+  const bool lasts = !opening.lasting_name.empty();
+  if (lasts && !options.client_id.empty()) return options.client_id;
+  // Short enough for every broker.
+  return fmt::format("weir{:016x}", lasts ? hash_bytes(opening.lasting_name) : random_word());
+}
+
+// A clean session takes the place of the lasting one.
+Status end_mqtt_session(link::MqttOptions options, const Opening& opening) {
+  options.client_id = client_id_for(options, opening);
+  options.prefetch = 0;
+  return link::MqttConnection::open(std::move(options), {}).status();
+}
+
 class MqttReceiver final : public link::Receiver {
  public:
   Status open(link::MqttOptions options, std::vector<std::string> filters, const Opening& opening,
               const std::stop_token& stop) {
     std::ranges::transform(filters, std::back_inserter(patterns_), unshared);
     options.is_persistent = !opening.lasting_name.empty();
-    if (!options.is_persistent || options.client_id.empty()) {
-      // Short enough for every broker.
-      options.client_id = fmt::format(
-          "weir{:016x}", options.is_persistent ? hash_bytes(opening.lasting_name) : random_word());
-    }
+    options.client_id = client_id_for(options, opening);
     options.on_message = [this](std::string_view topic, std::string_view payload) {
       ++messages_;
       bytes_ += payload.size();
@@ -92,6 +102,10 @@ Result<SubscriptionPlan> plan_mqtt_subscription(const SubscriptionSettings& sett
   SubscriptionPlan plan = settings.plan("mqtt");
   if (!plan.is_persistent && !options.client_id.empty())
     return own.blame("client_id", "is only for a persistent subscription");
+  if (plan.is_persistent) {
+    plan.end = std::bind_front(end_mqtt_session, options);
+    plan.identity = "mqtt " + options.client_id;
+  }
   plan.open = [options, filters](
                   const Opening& opening,
                   const std::stop_token& stop) -> Result<std::unique_ptr<link::Receiver>> {

@@ -33,6 +33,10 @@ struct SubscriptionPlan {
   char topic_separator = '/';
   std::function<Result<std::unique_ptr<link::Receiver>>(const Opening&, const std::stop_token&)>
       open;
+  // Set if something lasts at the broker: removes that, given the lasting name.
+  std::function<Status(const Opening&)> end;
+  // Differs between two plans of one table that do not share what lasts.
+  std::string identity;
   bool is_persistent = true;
   Ticks idle_timeout{};
   std::int64_t min_free_memory = 0;
