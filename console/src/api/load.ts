@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError, call } from "./client";
 
 const RETRY_MS = 2000;
@@ -38,7 +38,8 @@ export function useLoad<T>(
   const latest = useRef(load);
   latest.current = load;
 
-  useEffect(() => {
+  // Before the frame is painted, so that the request is already on its way.
+  useLayoutEffect(() => {
     if (key === null) return;
     const control = new AbortController();
     const attempt = async (): Promise<number | undefined> => {

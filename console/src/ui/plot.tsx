@@ -26,6 +26,7 @@ interface PlotProps {
   onZoom?: (span: Span) => void;
 }
 
+const DENSE_POINTS = 700;
 const COLOURS = 6;
 // Past the palette, lines differ by their dashes.
 const DASHES = [[], [8, 4], [2, 4]];
@@ -82,7 +83,6 @@ function optionsOf(current: () => PlotProps, width: number): uPlot.Options {
         const place = firstColour + index;
         return {
           label,
-          width: 1.5,
           stroke: cssValue(`--series-${place % COLOURS}`),
           dash: DASHES[Math.floor(place / COLOURS) % DASHES.length],
           value: (_, value: number | null | undefined) => value ?? "–",
@@ -121,6 +121,10 @@ export function Plot(props: PlotProps) {
   }, [look]);
 
   useLayoutEffect(() => {
+    // A dense line is drawn many times faster at one pixel, and reads better too.
+    plot.current?.series.slice(1).forEach((series, index) => {
+      series.width = (lines[index]?.times.length ?? 0) > DENSE_POINTS ? 1 / devicePixelRatio : 1.5;
+    });
     plot.current?.setData(uPlot.join(lines.map(({ times, values }) => [times, values])));
   }, [look, lines, span.from, span.to]);
 
