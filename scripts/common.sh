@@ -65,6 +65,19 @@ from_debian_13() {
   rm -r "$state"
 }
 
+# unpack_from_debian_13 PACKAGE NAME: puts the package's /usr into the cache as NAME, once.
+unpack_from_debian_13() {
+  local package=$1 prefix=$cache_dir/$2 work
+  [[ ! -d $prefix ]] || return 0
+  echo "Fetching $package from Debian 13"
+  mkdir -p "$cache_dir"
+  work=$(mktemp -d "$prefix.XXXXXX")
+  from_debian_13 "$work" download "$package/trixie"
+  dpkg -x "$work/$package"_*.deb "$work/unpacked"
+  mv -T "$work/unpacked/usr" "$prefix"
+  rm -r "$work"
+}
+
 # build_preset PRESET [TARGET...]: builds the targets, or everything.
 build_preset() {
   local preset=$1

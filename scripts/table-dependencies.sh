@@ -4,25 +4,13 @@
 
 install_table_build_dependencies() {
   install_packages libhowardhinnant-date-dev libpugixml-dev libqpid-proton11-dev librabbitmq-dev
-  install_jsoncons
+  # src/table/CMakeLists.txt looks for these headers in the cache.
+  unpack_from_debian_13 libjsoncons-dev jsoncons
 }
 
 install_table_test_dependencies() {
   install_packages python3-pika python3-qpid-proton python3-websocket
   install_rabbitmq
-}
-
-# Debian 12 lacks these headers. src/table/CMakeLists.txt looks for them in the same place.
-install_jsoncons() {
-  local prefix=$cache_dir/jsoncons work
-  [[ ! -d $prefix ]] || return 0
-  echo "Fetching jsoncons from Debian 13"
-  mkdir -p "$cache_dir"
-  work=$(mktemp -d "$prefix.XXXXXX")
-  from_debian_13 "$work" download libjsoncons-dev/trixie
-  dpkg -x "$work"/libjsoncons-dev_*.deb "$work/unpacked"
-  mv -T "$work/unpacked/usr" "$prefix"
-  rm -r "$work"
 }
 
 # Installing the package would start a broker on every interface, so it is only unpacked.

@@ -21,7 +21,7 @@ from support.rabbit import Rabbit  # noqa: E402
 def pytest_configure(config):
     os.environ["TSAN_OPTIONS"] = f"suppressions={Path(__file__).with_name('tsan-suppressions.txt')}"
     config.addinivalue_line(
-        "markers", "heavy: measures the release build; deselect it under a sanitizer"
+        "markers", "heavy: needs the release build; deselect it under a sanitizer"
     )
 
 

@@ -11,22 +11,22 @@ from support.hub import PROGRAM
 from support.pki import Authority
 from support.ports import ReservedPort
 from support.qpid import FakeBroker
-from support.tables import QUOTES, Table, columns
+from support.tables import (
+    DISK_IS_FULL,
+    QUOTES,
+    Table,
+    columns,
+    preview,
+    quote,
+    rows_of,
+    wait_for_fault,
+)
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 # One worker takes these, so that only one RabbitMQ is started.
 on_rabbit = pytest.mark.xdist_group("rabbit")
-DISK_IS_FULL = '[store]\nmin_free = "100000TB"'
 TOPIC_FILTER = "apache.org:legacy-amqp-topic-binding:string"
 DIRECT_FILTER = "apache.org:legacy-amqp-direct-binding:string"
-
-
-def quote(number):
-    return json.dumps({"symbol": f"s{number:03}", "bid": number})
-
-
-def rows_of(numbers):
-    return [(f"s{number:03}", number) for number in numbers]
 
 
 class RabbitBus:
@@ -90,20 +90,6 @@ def rabbit_bus(request, rabbit):
 @pytest.fixture
 def qpid(cleanup):
     return cleanup(FakeBroker())
-
-
-def wait_for_fault(table, part):
-    wait_until(
-        lambda: part in table.wait_for(state="down")["message"], f"the table to say {part!r}"
-    )
-
-
-def preview(api, settings, **options):
-    """The lines, of which the first comes once the subscription is granted."""
-    body = {"settings": settings, "refresh": "10ms", **options}
-    reply = api.send("POST", "/weir/v1/table-tools/preview", body, stream=True, status=None)
-    assert reply.ok, reply.text
-    return map(json.loads, reply.iter_lines(chunk_size=None))
 
 
 def test_bad_messages_are_set_aside_and_nothing_is_acknowledged_before_it_is_stored(hub, bus):

@@ -10,6 +10,8 @@ DestinationKind azure_kind();
 DestinationKind aws_kind();
 DestinationKind google_iot_kind();
 DestinationKind pubsub_kind();
+DestinationKind kafka_kind();
+DestinationKind nats_kind();
 DestinationKind weir_kind();
 
 }  // namespace weir::push

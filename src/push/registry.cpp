@@ -5,8 +5,8 @@ namespace weir::push {
 
 const std::vector<DestinationKind>& destination_kinds() {
   static const std::vector<DestinationKind> kinds{
-      mqtt_kind(),       http_kind(),   azure_kind(), aws_kind(),
-      google_iot_kind(), pubsub_kind(), weir_kind(),
+      mqtt_kind(),   http_kind(),  azure_kind(), aws_kind(),  google_iot_kind(),
+      pubsub_kind(), kafka_kind(), nats_kind(),  weir_kind(),
   };
   return kinds;
 }

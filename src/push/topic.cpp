@@ -7,12 +7,11 @@
 namespace weir::push {
 namespace {
 
-// So that a name stays one level of the topic, and is no wildcard.
-std::string as_topic_level(std::string_view text) {
+std::string as_topic_level(std::string_view text, std::string_view reserved) {
   std::string level;
   for (const char byte : text) {
     const auto code = static_cast<unsigned char>(byte);
-    if (code < ' ' || std::string_view("/+#$%\x7f").find(byte) != std::string_view::npos) {
+    if (code < ' ' || byte == '%' || byte == '\x7f' || reserved.find(byte) != reserved.npos) {
       level += fmt::format("%{:02X}", code);
     } else {
       level += byte;
@@ -23,9 +22,10 @@ std::string as_topic_level(std::string_view text) {
 
 }  // namespace
 
-Result<Topic> Topic::parse(std::string_view text, std::string_view job) {
+Result<Topic> Topic::parse(std::string_view text, std::string_view job, std::string_view reserved) {
   constexpr std::string_view kField = "field:";
   Topic topic;
+  topic.reserved_ = reserved;
   for (std::size_t open = 0; (open = text.find('{')) != text.npos;) {
     const std::size_t close = text.find('}', open);
     if (close == text.npos) return invalid("a {{ has no }}");
@@ -34,7 +34,7 @@ Result<Topic> Topic::parse(std::string_view text, std::string_view job) {
     part.text += text.substr(0, open);
     text.remove_prefix(close + 1);
     if (same_word(name, "job")) {
-      part.text += as_topic_level(job);
+      part.text += as_topic_level(job, reserved);
       continue;
     }
     if (same_word(name, "source")) {
@@ -57,7 +57,8 @@ std::string Topic::fill(const Stream& stream) const {
   for (const Part& part : parts_) {
     topic += part.text;
     if (&part == &parts_.back()) break;
-    topic += as_topic_level(part.key.empty() ? stream.id : tag::metadata_of(stream, part.key));
+    topic += as_topic_level(part.key.empty() ? stream.id : tag::metadata_of(stream, part.key),
+                            reserved_);
   }
   return topic;
 }

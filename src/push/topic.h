@@ -10,7 +10,10 @@ namespace weir::push {
 class Topic {
  public:
   Topic() = default;
-  static Result<Topic> parse(std::string_view text, std::string_view job);
+  // In a placeholder's value, `reserved` characters are percent-encoded, so that it stays one level
+  // and is no wildcard. The default is MQTT's. The text must outlive the topic.
+  static Result<Topic> parse(std::string_view text, std::string_view job,
+                             std::string_view reserved = "/+#$");
 
   bool varies() const { return parts_.size() > 1; }
   // Valid until the next call.
@@ -29,6 +32,7 @@ class Topic {
   };
   std::string fill(const Stream& stream) const;
 
+  std::string_view reserved_;
   std::vector<Part> parts_{1};
   PerStream<std::string> filled_;
 };

@@ -1,6 +1,7 @@
 """Live tables, through the API."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlencode
 
@@ -23,6 +24,7 @@ def _type_and_path(spec: str) -> dict[str, str]:
 
 
 QUOTES = columns(symbol="text", bid="number")
+DISK_IS_FULL = '[store]\nmin_free = "100000TB"'
 
 
 class Table:
@@ -62,6 +64,28 @@ class Table:
 
     def wait_for_values(self, wanted: list[tuple[Json, ...]]) -> None:
         wait_until(lambda: self.values() == wanted, f"the rows {wanted}")
+
+
+def quote(number: int) -> str:
+    return json.dumps({"symbol": f"s{number:03}", "bid": number})
+
+
+def rows_of(numbers: Iterable[int]) -> list[tuple[Json, ...]]:
+    return [(f"s{number:03}", number) for number in numbers]
+
+
+def wait_for_fault(table: Table, part: str) -> None:
+    wait_until(
+        lambda: part in table.wait_for(state="down")["message"], f"the table to say {part!r}"
+    )
+
+
+def preview(api: Client, settings: Json, **options: Json) -> Iterator[Json]:
+    """The lines, of which the first comes once the subscription is granted."""
+    body = {"settings": settings, "refresh": "10ms", **options}
+    reply = api.send("POST", "/weir/v1/table-tools/preview", body, stream=True, status=None)
+    assert reply.ok, reply.text
+    return map(json.loads, reply.iter_lines(chunk_size=None))
 
 
 def _body(message: Json) -> Json:

@@ -7,6 +7,7 @@ namespace weir::table {
 
 const std::vector<SubscriptionKind>& subscription_kinds() {
   static const std::vector<SubscriptionKind> all{amqp_subscription(), mqtt_subscription(),
+                                                 kafka_subscription(), nats_subscription(),
                                                  streams_subscription()};
   return all;
 }

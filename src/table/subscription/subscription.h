@@ -72,6 +72,8 @@ SettingList broker_settings();
 
 SubscriptionKind amqp_subscription();
 SubscriptionKind mqtt_subscription();
+SubscriptionKind kafka_subscription();
+SubscriptionKind nats_subscription();
 SubscriptionKind streams_subscription();
 
 }  // namespace weir::table
