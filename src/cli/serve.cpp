@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <thread>
 
 #include "api/http/server.h"
 #include "api/router.h"
@@ -41,6 +42,8 @@ void tune_process() {
   // Otherwise each request's buffers go back to the kernel and are faulted in anew.
   mallopt(M_MMAP_THRESHOLD, 4 * limits::kMiB);
   mallopt(M_TRIM_THRESHOLD, 8 * limits::kMiB);
+  // The usual eight for each core would each keep their own free memory.
+  mallopt(M_ARENA_MAX, static_cast<int>(std::max(2U, std::thread::hardware_concurrency())));
 }
 
 Result<hub::Config> configure(const ServeOptions& options) {

@@ -31,6 +31,9 @@ Target Targets::find(const store::Catalog& catalog, const Point& point, const Fi
   Known known{expected_};
   if (expected && expected->deleted_at == 0 && is_plainly_id_of(expected->id(), point, field)) {
     known.type = &expected->type;
+    if (const store::StreamHandle& soon = catalog.stream(StreamNumber{index_of(expected_) + 3})) {
+      __builtin_prefetch(soon->id().data());
+    }
   } else {
     compose_id(point, field, id_);
     known = find_or_add(catalog, id_.view(), field.type);
