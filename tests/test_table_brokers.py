@@ -12,6 +12,7 @@ from support.pki import Authority
 from support.ports import ReservedPort
 from support.qpid import FakeBroker
 from support.tables import (
+    QUOTES,
     DISK_IS_FULL,
     QUOTES,
     Table,
@@ -196,6 +197,25 @@ def test_mqtt_subscribes_again_when_the_broker_has_forgotten(api, stopped_broker
     bus.publish(quote(2))
     cleanup(Subscriber(broker)).publish("new/a/b", quote(3).encode())
     table.wait_for_values(rows_of([0, 1, 3]))
+
+
+@pytest.mark.parametrize("version", ["5", "3.1.1"])
+def test_a_restart_does_not_apply_a_retained_message_again(hub, broker, subscriber, version):
+    subscription = MqttBus(broker, version).subscription | {"topics": ["p/+"]}
+    overlapping = {"column": QUOTES, "subscription": subscription | {"topics": ["p/+", "+/a/#"]}}
+    assert "overlap" in hub.api.refusal("PUT", "/weir/v1/tables/t", overlapping, status=400)
+    subscriber.publish("p/a", b'{"symbol":"a","bid":1}', retain=True)
+    table = Table(hub.api).create(subscription=subscription, time_id="automatic").subscribed()
+
+    def bids_up_to(bid):
+        subscriber.publish("p/a", b'{"symbol":"a","bid":%d}' % bid)
+        wait_until(lambda: hub.api.get(table.path + "/rows", filter=f"bid eq {bid}"), "the row")
+        return [row["bid"] for row in hub.api.get(table.path + "/rows")]
+
+    assert bids_up_to(2) == [1, 2]
+    hub.restart()
+    table.subscribed()
+    assert bids_up_to(3).count(1) == 1
 
 
 def test_mqtt_over_tls_with_a_login(api, stopped_broker, tmp_path):

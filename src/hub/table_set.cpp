@@ -23,8 +23,10 @@ TableSet::TableSet(store::Store& store, FileSystem& files, const Clock& clock,
     : store_(store), clock_(clock), saved_(store.system(), files, data_folder, "table") {}
 
 Status TableSet::check_place(const TableConfig& config) {
-  return table::check_table_name(*WEIR_TRY(store_.ensure_namespace(Principal::hub(), config.space)),
-                                 config.planned.name);
+  const store::Namespace& space =
+      *WEIR_TRY(store_.ensure_namespace(Principal::hub(), config.space));
+  WEIR_TRY(table::check_table_name(space, config.planned.name));
+  return table::check_rows_can_move(space, config.planned);
 }
 
 Status TableSet::check(const TablesConfig& config) {

@@ -78,8 +78,11 @@ Result<std::unique_ptr<MqttConnection>> MqttConnection::open(MqttOptions options
 }
 
 void MqttConnection::set_callbacks() {
-  mosquitto_connect_callback_set(
-      client_, [](mosquitto*, void* self, int reason) { connection_of(self).answer_ = reason; });
+  mosquitto_connect_with_flags_callback_set(client_,
+                                            [](mosquitto*, void* self, int reason, int flags) {
+                                              connection_of(self).answer_ = reason;
+                                              connection_of(self).had_session_ = (flags & 1) != 0;
+                                            });
   mosquitto_subscribe_callback_set(
       client_, [](mosquitto*, void* self, int /*id*/, int count, const int* granted) {
         connection_of(self).answer_ =
@@ -96,8 +99,11 @@ void MqttConnection::set_callbacks() {
   });
   mosquitto_message_callback_set(
       client_, [](mosquitto*, void* self, const mosquitto_message* message) {
-        connection_of(self).holds_messages_ = true;
-        const auto& on_message = connection_of(self).options_.on_message;
+        MqttConnection& connection = connection_of(self);
+        connection.holds_messages_ = true;
+        connection.is_retained_again_ =
+            message->retain && connection.had_session_ && !connection.is_v5_;
+        const auto& on_message = connection.options_.on_message;
         if (on_message)
           on_message(message->topic, {static_cast<const char*>(message->payload),
                                       static_cast<std::size_t>(message->payloadlen)});
@@ -133,6 +139,7 @@ Status MqttConnection::set_tls() {
 }
 
 Status MqttConnection::connect(int version, const std::stop_token& stop) {
+  is_v5_ = version == MQTT_PROTOCOL_V5;
   if (client_ == nullptr) return {Code::kUnavailable, "the MQTT client id is not valid text"};
   mosquitto_int_option(client_, MOSQ_OPT_PROTOCOL_VERSION, version);
   mosquitto_int_option(client_, MOSQ_OPT_TCP_NODELAY, 1);
@@ -236,7 +243,8 @@ Status MqttConnection::request_subscriptions(const std::vector<std::string>& fil
     return const_cast<char*>(filter.c_str());
   });
   return check(mosquitto_subscribe_multiple(client_, nullptr, static_cast<int>(texts.size()),
-                                            texts.data(), 1, 0, nullptr));
+                                            texts.data(), 1, MQTT_SUB_OPT_SEND_RETAIN_NEW,
+                                            nullptr));
 }
 
 Result<bool> MqttConnection::is_subscribed() const {

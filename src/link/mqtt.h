@@ -80,6 +80,8 @@ class MqttConnection {
   // Whether the broker has granted them yet.
   Result<bool> is_subscribed() const;
   Status acknowledge();
+  // In `on_message`: whether it is a retained one that the session has had. MQTT 5 sends none.
+  bool is_retained_again() const { return is_retained_again_; }
 
  private:
   struct InFlight {
@@ -106,6 +108,9 @@ class MqttConnection {
   std::string library_error_;
   bool version_in_doubt_ = false;
   bool holds_messages_ = false;
+  bool is_v5_ = false;
+  bool had_session_ = false;
+  bool is_retained_again_ = false;
 };
 
 }  // namespace weir::link

@@ -95,8 +95,11 @@ Grid grid_of(const TablePlan& plan, const Records& records) {
 
 std::vector<std::string> split_names(std::string_view list) {
   std::vector<std::string> names(1);
+  char before = 0;
   for (bool is_quoted = false; const char c : list) {
+    const bool follows_quote = std::exchange(before, c) == '"';
     if (c == '"') {
+      if (follows_quote && !is_quoted) names.back() += c;  // Two stand for one.
       is_quoted = !is_quoted;
     } else if (c == ',' && !is_quoted) {
       names.emplace_back();

@@ -82,6 +82,28 @@ Result<bool> IdStreams::widen(const store::StreamHandle& stream, const Mapping& 
   return true;
 }
 
+// A write gives its new streams the usual rights, which would lay open a table that has others.
+Result<bool> IdStreams::create_if_restricted(const std::string& id) {
+  AccessPtr access;
+  {
+    const store::CatalogView catalog = WEIR_TRY(space_.catalog(Principal::hub()));
+    const store::StreamHandle table = catalog.find_stream(plan_.name);
+    const AccessPtr& usual = catalog.unchecked().default_access(store::Collection::kStreams);
+    if (!table || table->access->entries == usual->entries) return false;
+    access = table->access;
+  }
+  WEIR_TRY(space_.define(Principal::hub(), [&](store::Definer& definer) -> Status {
+    if (definer.find_stream(id)) return {};
+    WEIR_TRY(definer.ensure_type(type_));
+    WEIR_TRY(definer.put_stream({.id = id, .type_id = type_->id}));
+    return definer.edit_access({store::Collection::kStreams, id, [&](AccessList& list) {
+                                  list = *access;
+                                  return Status();
+                                }});
+  }));
+  return true;
+}
+
 // Nothing if the id is not valid, or belongs to a stream that is something else.
 Result<std::optional<IdStreams::Target>> IdStreams::claim(const std::string& id,
                                                           store::WriteRequest& request) {
@@ -89,6 +111,7 @@ Result<std::optional<IdStreams::Target>> IdStreams::claim(const std::string& id,
   if (!check_id(id).ok() || new_ids_.contains(fold_case(id))) return taken;
   const store::StreamHandle stream = WEIR_TRY(space_.catalog(Principal::hub())).find_stream(id);
   if (!stream) {
+    if (WEIR_TRY(create_if_restricted(id))) return claim(id, request);
     const auto number = static_cast<std::uint32_t>(request.new_streams.size());
     new_ids_.insert(fold_case(id));
     request.new_streams.push_back({id, type_});

@@ -33,6 +33,7 @@ class IdStreams {
   std::string stream_id(const Rows& rows) const;
   const Mapping* map(const TypePtr& type);
   Result<std::optional<Target>> claim(const std::string& id, store::WriteRequest& request);
+  Result<bool> create_if_restricted(const std::string& id);
   Result<bool> widen(const store::StreamHandle& stream, const Mapping& mapping);
 
   const TablePlan& plan_;

@@ -47,7 +47,7 @@ const std::vector<TimeFormat>& usual_time_formats() {
     std::vector<TimeFormat> made{TimeFormat()};
     for (const std::string_view date :
          {"yyyy-M-d", "yyyy/M/d", "d.M.yyyy", "d/M/yyyy", "M/d/yyyy", "d-M-yyyy", "M-d-yyyy",
-          "d MMM yyyy", "d-MMM-yyyy", "MMM d, yyyy", "d/M/yy", "M/d/yy", "d-MMM-yy"}) {
+          "d MMM yyyy", "d-MMM-yyyy", "MMM d, yyyy", "d.M.yy", "d/M/yy", "M/d/yy", "d-MMM-yy"}) {
       for (const std::string_view clock :
            {"", " H:mm", " H:mm:ss", " H:mm:ss,fff", " h:mm tt", " h:mm:ss tt"}) {
         made.push_back(*TimeFormat::make(fmt::format("{}{}", date, clock)));

@@ -29,6 +29,8 @@ struct Merger::Pass {
   Outcome outcome;
   // Kept only if a record needs the row before it, or the new rows must be counted.
   std::optional<KeyMap<std::uint32_t>> last_rows;
+  // By id, for an automatic Time Id that is not barred.
+  KeyMap<Time> last_arrivals;
   Time late_before;
   // Of the new rows: the newest time, and the newest that is not too far ahead.
   std::optional<Time> newest;
@@ -65,6 +67,17 @@ Result<Time> Merger::own_time(const Records& records, std::size_t record, const 
   }
   if (has_passed) time += std::chrono::seconds(cell.size);
   return doubled_in_request_[id_] = time;
+}
+
+// Records of one id in one message arrive together, and must not overwrite each other.
+Result<Time> Merger::free_arrival(const Records& records, std::size_t record, Time arrival,
+                                  Pass& pass) {
+  WEIR_TRY(encode_key(records, record, kMinTime, id_));
+  Time& last = pass.last_arrivals.try_emplace(id_, kMinTime).first->second;
+  for (last = std::max(arrival, last + Ticks(1));; last += Ticks(1)) {
+    WEIR_TRY(encode_key(records, record, last, key_));
+    if (!pass.current.find(key_)) return last;
+  }
 }
 
 // A column that the record lacks keeps its value.
@@ -106,9 +119,12 @@ void Merger::fill_row(const Records& records, std::size_t record, Time time, Pas
 
 Status Merger::add_record(const Records& records, std::size_t record, Pass& pass) {
   Time time = plan_.own_time ? WEIR_TRY(own_time(records, record, pass.current)) : kMinTime;
-  const Time key_time = barred(
+  Time key_time = barred(
       plan_.time_id && !plan_.own_time ? time_at(records.at(record, *plan_.time_id).word) : time,
       plan_.barring);
+  if (plan_.time_id && plan_.time_id == plan_.arrival && plan_.barring == Ticks::zero()) {
+    key_time = WEIR_TRY(free_arrival(records, record, key_time, pass));
+  }
   WEIR_TRY(encode_key(records, record, key_time, key_));
   fill_row(records, record, time, pass);
 

@@ -30,6 +30,7 @@ class Merger {
   Status add_record(const Records& records, std::size_t record, Pass& pass);
   Status encode_key(const Records& records, std::size_t record, Time time, Key& key);
   Result<Time> own_time(const Records& records, std::size_t record, const RowSet& current);
+  Result<Time> free_arrival(const Records& records, std::size_t record, Time arrival, Pass& pass);
   void fill_row(const Records& records, std::size_t record, Time time, Pass& pass);
   Time window_start(const Pass& pass) const;
   Status drop_and_count(Pass& pass, StreamNumber stream, store::WriteRequest& request) const;

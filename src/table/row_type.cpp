@@ -22,6 +22,9 @@ TypePtr make_row_type(const TablePlan& plan) {
     const ColumnSpec& column = plan.columns[key];
     properties[key] = make_property(column.name, plain_code_of(column.type), order++);
   }
+  // So that a column is known again after it has been renamed.
+  for (std::size_t i = 0; i < plan.columns.size(); ++i)
+    properties[i].description = plan.columns[i].path;
   if (keys.empty()) {
     // The table is one row, but a stream needs a key.
     std::string name = "_Row";
@@ -52,6 +55,7 @@ TypePtr make_hashed_type(std::string_view prefix, std::vector<Property> properti
     put_text(facts, property.id);
     put_varint(facts, static_cast<std::uint64_t>(property.type->code));
     put_varint(facts, property.is_key ? property.order + 1 : 0);
+    if (!property.description.empty()) put_text(facts, property.description);
   }
   return std::make_shared<const Type>(
       Type{.id = fmt::format("{}{:016x}", prefix, hash_bytes(facts.view())),

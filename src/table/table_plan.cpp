@@ -70,7 +70,8 @@ Status plan_time(TablePlan& plan) {
   }
   plan.barring = table.find<Ticks>("barring").value_or(Ticks());
   plan.window = table.find<Ticks>("window").value_or(Ticks());
-  plan.max_ahead = table.get<Ticks>("max_ahead");
+  plan.max_ahead = table.find<Ticks>("max_ahead")
+                       .value_or(std::min<Ticks>(plan.window / 2, std::chrono::minutes(1)));
   if (!plan.time_id && plan.barring + plan.window != Ticks::zero())
     return table.blame(plan.window != Ticks::zero() ? "window" : "barring", "needs a time_id");
   if (!table.get<bool>("last_update")) return {};
@@ -145,8 +146,11 @@ const SettingList& table_settings() {
         {.name = "window",
          .kind = Kind::kDuration,
          .help = "Rows that are more than this older than the newest Time Id drop out."},
-        {"max_ahead", Kind::kDuration, "1d",
-         "A Time Id that is further ahead of the clock does not push the other rows out."},
+        {"max_ahead",
+         Kind::kDuration,
+         {},
+         "A Time Id that is further ahead of the clock does not push the other rows out. The "
+         "default is half the window, and at most a minute."},
         {"last_update", Kind::kBoolean, "false",
          "Adds the columns `_LastUpdateTime` and `_LastUpdateAge`."},
         {.name = "realtime_limit",

@@ -16,14 +16,25 @@ ColumnType column_type_of(const Field& field) {
 // Carries rows from a stream's present layout to the plan's.
 class RowCarrier {
  public:
-  RowCarrier(const TablePlan& plan, const RowType& row_type, const Layout& from)
+  RowCarrier(const TablePlan& plan, const RowType& row_type, const store::StoredType& from)
       : row_type_(row_type),
-        from_(from),
+        from_(*from.layout),
+        decimal_mark_(plan.decimal_mark),
         record_(plan.columns, plan.decimal_mark),
         row_(row_type.layout.shape()),
         carried_(row_type.layout.shape(), false) {
-    for (const ColumnSpec& column : plan.columns)
-      sources_.emplace_back(from.find(column.name), column.type);
+    const std::vector<Property>& earlier = from.definition->properties;
+    for (const ColumnSpec& column : plan.columns) {
+      const Field* source = from_.find(column.name);
+      const auto renamed = std::ranges::find(earlier, column.path, &Property::description);
+      if (source == nullptr && !column.path.empty() && renamed != earlier.end())
+        source = from_.find(renamed->id);
+      sources_.emplace_back(source, column.type);
+    }
+    for (const Field& field : from_.fields()) {
+      if (!field.is_key() && std::ranges::count(sources_, &field, &Source::first) == 0)
+        unused_.push_back(&field);
+    }
   }
 
   Status add(const Rows& rows, std::size_t row) {
@@ -44,6 +55,7 @@ class RowCarrier {
         return {};
       }
     }
+    for (const Field* field : unused_) dropped += field->is_null(rows, row) ? 0 : 1;
     Key key;
     WEIR_TRY(row_type_.layout.key().encode(parts, key));
     row_.set_last_key(key);
@@ -60,6 +72,8 @@ class RowCarrier {
   std::uint64_t dropped = 0;
 
  private:
+  using Source = std::pair<const Field*, ColumnType>;
+
   std::optional<ScalarView> convert(const Rows& rows, std::size_t row, std::size_t column) {
     const auto [source, type] = sources_[column];
     const auto value =
@@ -67,13 +81,17 @@ class RowCarrier {
     if (!value || column_type_of(*source) == type) return value;
     Buffer text;
     write_plain(text, column_type_of(*source), *value);
+    if (column_type_of(*source) == ColumnType::kNumber)
+      std::replace(text.data(), text.data() + text.size(), '.', decimal_mark_);
     dropped += record_.put_text(column, text.view()).ok() ? 0 : 1;
     return record_.value(0, column);
   }
 
   const RowType& row_type_;
   const Layout& from_;
-  std::vector<std::pair<const Field*, ColumnType>> sources_;
+  const char decimal_mark_;
+  std::vector<Source> sources_;
+  std::vector<const Field*> unused_;
   Records record_;
   Scalar room_;
   Rows row_;
@@ -91,7 +109,7 @@ Status each_stored_slice(const store::Namespace& space, const store::StoredStrea
 
 Status carry_rows_over(store::Namespace& space, const store::StreamHandle& stream,
                        const TablePlan& plan, const RowType& row_type, std::uint64_t& dropped) {
-  RowCarrier carrier(plan, row_type, stream->layout());
+  RowCarrier carrier(plan, row_type, *stream->type);
   WEIR_TRY(each_stored_slice(space, *stream, [&](const store::Slice& slice) -> Status {
     for (std::size_t row = slice.begin; row < slice.end; ++row)
       WEIR_TRY(carrier.add(*slice.rows, row));
@@ -116,6 +134,28 @@ Status check_table_name(const store::Namespace& space, std::string_view name) {
   if (!stream || is_table(stream->definition)) return {};
   return error(Code::kConflict, "table {} needs a stream of its name, and that is another's",
                quote(name));
+}
+
+Status check_rows_can_move(const store::Namespace& space, const TablePlan& plan) {
+  const store::StreamHandle stream =
+      WEIR_TRY(space.catalog(Principal::hub())).find_stream(plan.name);
+  const RowType row_type(plan);
+  if (!stream || stream->type->id() == row_type.type->id) return {};
+  const std::size_t row_bytes = Rows(row_type.layout.shape()).columns.size() * sizeof(std::int64_t);
+  std::size_t bytes = 0;
+  WEIR_TRY(each_stored_slice(space, *stream, [&](const store::Slice& slice) {
+    bytes += (slice.end - slice.begin) * row_bytes;
+    for (const Column& column : slice.rows->columns) {
+      for (std::size_t row = slice.begin; column.is_text() && row < slice.end; ++row)
+        bytes += column.text(row).size();
+    }
+    return Status();
+  }));
+  if (bytes <= limits::kBatchBytes) return {};
+  return error(Code::kTooLarge,
+               "table {} holds more than {} MiB, too much to move to other columns; give the "
+               "changed table a new name",
+               quote(plan.name), limits::kBatchBytes / limits::kMiB);
 }
 
 Result<store::StreamHandle> ensure_table_stream(store::Namespace& space, const TablePlan& plan,

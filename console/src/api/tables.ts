@@ -30,7 +30,7 @@ export function tablePath(name: string): string {
 
 /** For `sort`, `group` and `aggregate`, whose items are between commas. */
 export function listOf(names: string[]): string {
-  return names.map((name) => `"${name}"`).join();
+  return names.map((name) => `"${name.replaceAll('"', '""')}"`).join();
 }
 
 /** The rows that pass the filters and parameters in the page's address. */

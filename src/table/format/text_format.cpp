@@ -73,6 +73,10 @@ std::size_t filled_width(TextRow row) {
   return row.rend() - std::find_if_not(row.rbegin(), row.rend(), std::mem_fn(&std::string::empty));
 }
 
+bool is_figure(const std::string& cell) {
+  return !cell.empty() && (is_digit(cell[0]) || cell[0] == '-');
+}
+
 class TextParser final : public Parser {
  public:
   TextParser(char delimiter, char qualifier, bool has_header)
@@ -90,6 +94,8 @@ class TextParser final : public Parser {
     bool is_past_header = !has_header_;
     std::size_t most_cells = kMostTextCells;
     Status no_header;
+    const std::size_t records = out.size();
+    bool header_has_figures = false;
     WEIR_TRY(splitter_.split(body, [&](TextRow row) -> Status {
       if (is_past_header) return add_record(row, most_cells, out);
       // Rows that do not fit are titles. The fullest one is most likely the header, if none does.
@@ -99,8 +105,13 @@ class TextParser final : public Parser {
         most_cells = fits.ok() ? row.size() : filled_width(row);
       }
       is_past_header = fits.ok();
+      header_has_figures = is_past_header && std::ranges::any_of(columns_, [&](const Place& place) {
+                             return place.heading.empty() && is_figure(row[place.index]);
+                           });
       return {};
     }));
+    if (header_has_figures && out.size() == records)
+      return invalid("its one row looks like data, but header_row says that it is headings");
     return no_header;
   }
 
@@ -122,10 +133,12 @@ class TextParser final : public Parser {
         if (index >= filled_width(row)) return too_few(filled_width(row), index);
         continue;
       }
-      index =
-          std::ranges::find_if(
-              row, [&name = heading](const auto& cell) { return same_name(trim(cell), name); }) -
-          row.begin();
+      const std::string_view name = heading;
+      auto found = std::ranges::find_if(row, [&](const auto& cell) { return trim(cell) == name; });
+      if (found == row.end())
+        found = std::ranges::find_if(row,
+                                     [&](const auto& cell) { return same_name(trim(cell), name); });
+      index = found - row.begin();
       if (index < row.size()) continue;
       return invalid("no row has the heading {}; is the delimiter {}?", quote(heading),
                      quote({&delimiter_, 1}));
@@ -184,8 +197,10 @@ Result<TextSheet> split_sheet(std::string_view body, char delimiter, char qualif
     if (rows.size() < kMostRows) rows.emplace_back(row.begin(), row.end());
     return Status();
   }));
-  // Titles have one cell.
-  const auto first = std::ranges::find_if(rows, [](auto& row) { return filled_width(row) > 1; });
+  // Titles have one cell, or fewer than the last row.
+  const auto first = std::ranges::find_if(rows, [&](auto& row) {
+    return filled_width(row) > 1 && row.size() >= filled_width(rows.back());
+  });
   if (first != rows.end()) rows.erase(rows.begin(), first);
   return rows;
 }
@@ -206,9 +221,6 @@ char guess_delimiter(std::string_view body, char qualifier) {
 
 // A header holds no number or time where the row after it does.
 bool starts_with_header(const TextSheet& rows) {
-  const auto is_figure = [](const std::string& cell) {
-    return !cell.empty() && (is_digit(cell[0]) || cell[0] == '-');
-  };
   return rows.size() > 1 && std::ranges::none_of(rows[0], is_figure) &&
          std::ranges::any_of(rows[1], is_figure);
 }
@@ -233,7 +245,9 @@ Status survey_text(const Settings& table, std::span<const std::string> bodies, S
         const std::string heading(has_header && i < rows[0].size() ? trim(rows[0][i]) : "");
         if (heading.empty() && has_header && rows[row][i].empty()) continue;
         const bool is_path = !heading.empty() && !is_digit(heading[0]) && heading[0] != '$' &&
-                             std::ranges::count(rows[0], heading) == 1;
+                             std::ranges::count(rows[0], heading, [](const std::string& cell) {
+                               return trim(cell);
+                             }) == 1;
         survey.add(heading.empty() ? fmt::format("column{}", i) : heading,
                    is_path ? heading : std::to_string(i), rows[row][i]);
       }

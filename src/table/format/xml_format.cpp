@@ -89,6 +89,13 @@ class XmlParser final : public Parser {
         found = all.first();
       }
       if (!found) continue;
+      if (found.node().first_child().next_sibling()) {
+        // Text that comments or other elements have cut into pieces.
+        static const pugi::xpath_query whole(".");
+        const std::string text = whole.evaluate_string(found);
+        WEIR_TRY(out.put_text(column, WEIR_TRY(checked_xml_text(text.c_str()))));
+        continue;
+      }
       WEIR_TRY(out.put_text(
           column, WEIR_TRY(checked_xml_text(found.attribute() ? found.attribute().value()
                                                               : found.node().text().get()))));

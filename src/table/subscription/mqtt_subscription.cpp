@@ -1,5 +1,6 @@
 #include "base/crypto.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "link/mqtt.h"
 #include "table/subscription/subscription.h"
 
@@ -10,6 +11,21 @@ namespace {
 std::string unshared(const std::string& filter) {
   constexpr std::string_view kShare = "$share/";
   return filter.starts_with(kShare) ? filter.substr(filter.find('/', kShare.size()) + 1) : filter;
+}
+
+// A broker may send a message once for each filter that it matches.
+bool filters_overlap(const std::string& one, const std::string& other) {
+  const std::array patterns{unshared(one), unshared(other)};
+  const auto a = split(patterns[0], '/');
+  const auto b = split(patterns[1], '/');
+  for (std::size_t level = 0;; ++level) {
+    const bool has_a = level < a.size();
+    const bool has_b = level < b.size();
+    if (level == 0 && a[0].starts_with('$') != b[0].starts_with('$')) return false;
+    if ((has_a && a[level] == "#") || (has_b && b[level] == "#")) return true;
+    if (!has_a || !has_b) return has_a == has_b;
+    if (a[level] != b[level] && a[level] != "+" && b[level] != "+") return false;
+  }
 }
 
 std::string client_id_for(const link::MqttOptions& options, const Opening& opening) {
@@ -36,6 +52,7 @@ class MqttReceiver final : public link::Receiver {
     options.on_message = [this](std::string_view topic, std::string_view payload) {
       ++messages_;
       bytes_ += payload.size();
+      if (connection_ && connection_->is_retained_again()) return;
       // The session still has the filters of an earlier configuration.
       std::string name(topic);
       const auto matches = [&](const auto& each) { return link::matches_mqtt_filter(each, name); };
@@ -98,6 +115,12 @@ Result<SubscriptionPlan> plan_mqtt_subscription(const SubscriptionSettings& sett
   for (const std::string& filter : filters) {
     if (const Status valid = link::check_mqtt_filter(filter); !valid.ok())
       return own.blame("topics", valid.message());
+    for (const std::string& earlier : std::span(filters.data(), &filter)) {
+      if (!filters_overlap(earlier, filter)) continue;
+      return own.blame("topics",
+                       fmt::format("{} and {} overlap, so a message could be stored twice",
+                                   quote(earlier), quote(filter)));
+    }
   }
   SubscriptionPlan plan = settings.plan("mqtt");
   if (!plan.is_persistent && !options.client_id.empty())

@@ -84,6 +84,17 @@ function Keys({ columns, draft, onChange, readOnly }: FormProps & { columns: Dra
   );
 }
 
+/** Whether the key has changed, or a column has gone or has another type. */
+function mayLoseRows(before: Draft, had: Draft[], after: Draft, has: Draft[]): boolean {
+  const stored = (columns: Draft[]) =>
+    columns.filter(({ enabled }) => enabled !== "false").map(({ name, type }) => `${type || "text"} ${name ?? ""}`);
+  const kept = stored(has);
+  return (
+    ["id_column", "time_id"].some((key) => (before[key] ?? "") !== (after[key] ?? "")) ||
+    stored(had).some((column) => !kept.includes(column))
+  );
+}
+
 export function TableEditor({ declarations, first, exists, readOnly, onSaved }: EditorProps) {
   const { column: firstColumns = [], subscription: firstSubscription, ...firstTable } = first;
   const [table, setTable] = useState(draftOf(firstTable));
@@ -92,6 +103,7 @@ export function TableEditor({ declarations, first, exists, readOnly, onSaved }: 
     draftOf((firstSubscription as JsonObject | undefined) ?? { type: POST.type }),
   );
   const [sample, setSample] = useState("");
+  const [guesses, setGuesses] = useState<Draft>({});
   const task = useTask();
 
   const left = table.time_id
@@ -113,9 +125,14 @@ export function TableEditor({ declarations, first, exists, readOnly, onSaved }: 
     ...(sample && { sample }),
   });
   const infer = async () => {
+    // An earlier guess that the user has not changed is no choice of theirs.
+    const stale = Object.keys(guesses).filter((key) => key !== "format" && table[key] === guesses[key]);
+    const open = Object.fromEntries(stale.map((key) => [key, null]));
     const inferred = await call<Inferred>("POST", `${TOOLS}/infer`, {
-      body: request({ column: [], id_column: null, time_id: null }),
+      body: request({ ...open, column: [], id_column: null, time_id: null }),
     });
+    const found = Object.entries(draftOf(inferred.settings));
+    setGuesses(Object.fromEntries(found.filter(([key]) => !table[key] || stale.includes(key))));
     setTable((old) => ({ ...old, ...draftOf(inferred.settings) }));
     setColumns(inferred.column.map(draftOf));
     return inferred;
@@ -123,6 +140,8 @@ export function TableEditor({ declarations, first, exists, readOnly, onSaved }: 
   const save = async () => {
     const name = table.name ?? "";
     if (!exists) await checkNameIsFree("tables", name);
+    const losing = exists && mayLoseRows(draftOf(firstTable), (firstColumns as JsonObject[]).map(draftOf), table, columns);
+    if (losing && !confirm("Stored rows and values that do not fit the new key and columns will be dropped. Save?")) return;
     await call("PUT", tablePath(name), { body: settings() });
     announce(`Saved ${name}`);
     onSaved?.();
