@@ -28,7 +28,7 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build ccache mold pkgconf \
+  install_packages g++ cmake ninja-build ccache pkgconf \
     libboost1.81-dev libcli11-dev libdeflate-dev libfast-float-dev libfmt-dev \
     libsimdjson-dev libspdlog-dev libssl-dev libtomlplusplus-dev \
     libutf8proc-dev libxxhash-dev libzstd-dev libcsv-dev libcurl4-openssl-dev prometheus-cpp-dev \
