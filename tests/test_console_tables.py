@@ -7,6 +7,7 @@ import pytest
 from support.access import Member
 from support.hub import REPOSITORY
 from support.ports import ReservedPort
+from support.tables import Table
 from support.waiting import wait_until
 
 pytestmark = pytest.mark.heavy
@@ -182,3 +183,24 @@ def test_the_demo_shows_alarms_a_delivering_job_and_live_tables(start_hub, open_
     )
     assert hub.client(logged_in=False).last()["mill.bearing_vibration"]["Status"] == "Hi"
     port.release()
+
+
+def test_the_editor_asks_before_dropping_rows_and_guesses_anew(hub, open_console):
+    table = Table(hub.api).create()
+    table.post([{"symbol": "a", "bid": 1}])
+    page = open_console(hub)
+    page.go("tables/quotes?tab=Settings")
+    page.page("evaluate", "window.confirm = (question) => !(window.asked = question), 0")
+    page.choose("Time Id", "automatic")
+    page.click("Save")
+    assert "dropped" in wait_until(lambda: page.page("evaluate", "window.asked"), "the question")
+    assert hub.api.get(table.path + "/rows") == [{"symbol": "a", "bid": 1}]
+
+    page.go("tables")
+    page.follow("Add a table")
+    page.choose("Type", "post")
+    page.choose("Format", "text")
+    for sample, found in [("id;v\na;1,5\n", "2 columns"), ("id,v,w\na,1.5,2\n", "3 columns")]:
+        page.fill("Sample", sample)
+        page.click("Generate Columns")
+        page.see(found)

@@ -489,17 +489,13 @@ def test_the_example_is_valid_and_reads_its_sample():
 def test_records_of_one_id_that_arrive_together_are_all_kept(api):
     table = Table(api).create(time_id="automatic")
     for first in (1, 4):
-        post_rows(table, *({"symbol": "a", "bid": bid} for bid in range(first, first + 3)))
+        table.post([{"symbol": "a", "bid": bid} for bid in range(first, first + 3)])
     assert [row["bid"] for row in api.get(table.path + "/rows")] == [1, 2, 3, 4, 5, 6]
-
-
-def post_rows(table, *rows):
-    table.api.send("POST", table.path + "/messages", rows, status=204)
 
 
 def test_a_renamed_column_keeps_its_values_and_a_removed_one_is_counted(api):
     table = Table(api).create(columns(symbol="text", bid="number", ask="number"))
-    post_rows(table, {"symbol": "a", "bid": 1, "ask": 2})
+    table.post([{"symbol": "a", "bid": 1, "ask": 2}])
     renamed = {"column": columns(name="text symbol", price="number bid"), "id_column": ["name"]}
     api.send("PATCH", table.path, renamed, status=200)
     assert api.get(table.path + "/rows") == [{"name": "a", "price": 1}]
@@ -510,14 +506,14 @@ def test_a_clock_that_is_an_hour_fast_does_not_empty_the_window(api):
     table = Table(api).create(columns(symbol="text", at="time"), time_id="at", window="10m")
     now = datetime.now(UTC)
     for symbol, time in [("a", now), ("fast", now + timedelta(hours=1)), ("b", now)]:
-        post_rows(table, {"symbol": symbol, "at": time.isoformat()})
+        table.post([{"symbol": symbol, "at": time.isoformat()}])
     assert [row["symbol"] for row in api.get(table.path + "/rows")] == ["a", "b", "fast"]
 
 
 def test_the_streams_of_a_restricted_table_are_restricted_too(hub, api):
     table = Table(api).create(stream_prefix="q.")
     set_access(api, "quotes")
-    post_rows(table, {"symbol": "a", "bid": 1})
+    table.post([{"symbol": "a", "bid": 1}])
     assert api.last(ids=["q.a"])["q.a"]["bid"] == 1
     assert Member(hub, "reader").last(query="*") == {}
 
@@ -535,5 +531,14 @@ def test_headings_are_matched_exactly_and_data_is_not_taken_for_them(api):
 
 def test_a_name_with_a_quote_can_be_sorted_by(api):
     table = Table(api).create([{"name": "id"}, {"name": 'Size 5"', "path": "v", "type": "number"}])
-    post_rows(table, {"id": "a", "v": 2}, {"id": "b", "v": 1})
+    table.post([{"id": "a", "v": 2}, {"id": "b", "v": 1}])
     assert [row["id"] for row in api.get(table.path + "/rows", sort='"Size 5"""')] == ["b", "a"]
+
+
+@pytest.mark.heavy
+def test_an_edit_that_is_too_large_to_carry_out_is_refused(api):
+    table = Table(api).create()
+    table.post([{"symbol": str(number)} for number in range(20_000)])
+    wide = QUOTES + [{"name": f"c{number}"} for number in range(900)]
+    assert "new name" in api.refusal("PATCH", table.path, {"column": wide}, status=413)
+    assert api.wait_for_status("tables", "quotes", state="ok")["rows"] == 20_000

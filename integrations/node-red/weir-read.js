@@ -96,21 +96,31 @@ module.exports = (RED) => {
       ...readArguments(config),
       ...streams.flatMap(({ id }) => options({ stream: id })),
       ...options({ "resource-file": config.resourceFile, "target-property": target }),
-      ...(config.changeBroker === false ? ["--no-change-broker"] : options({ state: config.stateFile })),
+      ...(config.changeBroker === false
+        ? ["--no-change-broker"]
+        : options({ state: config.stateFile })),
       "--stdin",
     ];
-    const reader = new Reader(() => spawn(program, command, { env: environment(this.credentials ?? {}) }));
+    const reader = new Reader(() =>
+      spawn(program, command, { env: environment(this.credentials ?? {}) }),
+    );
 
-    this.on("input", (/** @type {any} */ msg, /** @type {Function} */ send, /** @type {Function} */ done) =>
-      reader.poll((outcome) => {
-        const { success, message, warnings = [] } = outcome.crosser;
-        for (const warning of warnings) this.warn(warning);
-        this.status(success ? { fill: "green", shape: "dot" } : { fill: "red", shape: "ring", text: message });
-        delete msg[target];
-        delete msg[`${target}Removed`];
-        send(Object.assign(msg, outcome));
-        done();
-      }),
+    this.on(
+      "input",
+      (/** @type {any} */ msg, /** @type {Function} */ send, /** @type {Function} */ done) =>
+        reader.poll((outcome) => {
+          const { success, message, warnings = [] } = outcome.crosser;
+          for (const warning of warnings) this.warn(warning);
+          this.status(
+            success
+              ? { fill: "green", shape: "dot" }
+              : { fill: "red", shape: "ring", text: message },
+          );
+          delete msg[target];
+          delete msg[`${target}Removed`];
+          send(Object.assign(msg, outcome));
+          done();
+        }),
     );
     this.on("close", (/** @type {() => void} */ done) => reader.close(done));
   }
@@ -126,10 +136,19 @@ module.exports = (RED) => {
     (/** @type {any} */ { body }, /** @type {any} */ reply) => {
       const deployed = RED.nodes.getNode(body.id);
       const stored = deployed?.url === body.url ? deployed?.credentials?.clientSecret : "";
-      const env = environment({ clientId: body.clientId, clientSecret: body.clientSecret || stored });
+      const env = environment({
+        clientId: body.clientId,
+        clientSecret: body.clientSecret || stored,
+      });
       const limits = { timeout: 120_000, maxBuffer: 64 * 1024 * 1024 };
-      execFile(program, [...readArguments(body), "--list"], { env, ...limits }, (error, stdout, stderr) =>
-        error ? reply.status(400).json({ message: stderr.trim() || error.message }) : reply.type("json").send(stdout),
+      execFile(
+        program,
+        [...readArguments(body), "--list"],
+        { env, ...limits },
+        (error, stdout, stderr) =>
+          error
+            ? reply.status(400).json({ message: stderr.trim() || error.message })
+            : reply.type("json").send(stdout),
       );
     },
   );

@@ -152,13 +152,18 @@ const commands = {
       const now = new Date();
       for (const variable of variables) {
         const value = Math.round(Math.random() * 1e5) / 100;
-        variable.setValueFromSource({ dataType: ua.DataType.Double, value }, ua.StatusCodes.Good, now);
+        variable.setValueFromSource(
+          { dataType: ua.DataType.Double, value },
+          ua.StatusCodes.Good,
+          now,
+        );
       }
     }, milliseconds);
   },
 
   async trust(kind, file) {
-    const manager = kind === "user" ? server.userCertificateManager : server.serverCertificateManager;
+    const manager =
+      kind === "user" ? server.userCertificateManager : server.serverCertificateManager;
     await manager.trustCertificate(fs.readFileSync(file));
   },
 

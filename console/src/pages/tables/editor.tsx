@@ -87,7 +87,9 @@ function Keys({ columns, draft, onChange, readOnly }: FormProps & { columns: Dra
 /** Whether the key has changed, or a column has gone or has another type. */
 function mayLoseRows(before: Draft, had: Draft[], after: Draft, has: Draft[]): boolean {
   const stored = (columns: Draft[]) =>
-    columns.filter(({ enabled }) => enabled !== "false").map(({ name, type }) => `${type || "text"} ${name ?? ""}`);
+    columns
+      .filter(({ enabled }) => enabled !== "false")
+      .map(({ name, type }) => `${type || "text"} ${name ?? ""}`);
   const kept = stored(has);
   return (
     ["id_column", "time_id"].some((key) => (before[key] ?? "") !== (after[key] ?? "")) ||
@@ -126,7 +128,9 @@ export function TableEditor({ declarations, first, exists, readOnly, onSaved }: 
   });
   const infer = async () => {
     // An earlier guess that the user has not changed is no choice of theirs.
-    const stale = Object.keys(guesses).filter((key) => key !== "format" && table[key] === guesses[key]);
+    const stale = Object.keys(guesses).filter(
+      (key) => key !== "format" && table[key] === guesses[key],
+    );
     const open = Object.fromEntries(stale.map((key) => [key, null]));
     const inferred = await call<Inferred>("POST", `${TOOLS}/infer`, {
       body: request({ ...open, column: [], id_column: null, time_id: null }),
@@ -140,8 +144,16 @@ export function TableEditor({ declarations, first, exists, readOnly, onSaved }: 
   const save = async () => {
     const name = table.name ?? "";
     if (!exists) await checkNameIsFree("tables", name);
-    const losing = exists && mayLoseRows(draftOf(firstTable), (firstColumns as JsonObject[]).map(draftOf), table, columns);
-    if (losing && !confirm("Stored rows and values that do not fit the new key and columns will be dropped. Save?")) return;
+    const losing =
+      exists &&
+      mayLoseRows(draftOf(firstTable), (firstColumns as JsonObject[]).map(draftOf), table, columns);
+    if (
+      losing &&
+      !confirm(
+        "Stored rows and values that do not fit the new key and columns will be dropped. Save?",
+      )
+    )
+      return;
     await call("PUT", tablePath(name), { body: settings() });
     announce(`Saved ${name}`);
     onSaved?.();
