@@ -12,7 +12,6 @@ from support.pki import Authority
 from support.ports import ReservedPort
 from support.qpid import FakeBroker
 from support.tables import (
-    QUOTES,
     DISK_IS_FULL,
     QUOTES,
     Table,

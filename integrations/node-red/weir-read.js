@@ -39,6 +39,8 @@ class Reader {
     this.start = start;
     /** @type {((outcome: Outcome) => void)[]} */
     this.waiting = [];
+    /** @type {import("node:child_process").ChildProcessWithoutNullStreams | undefined} */
+    this.child = undefined;
   }
 
   /** @param {(outcome: Outcome) => void} answer */
