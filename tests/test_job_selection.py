@@ -114,8 +114,7 @@ def test_a_removed_event_from_the_future_leaves_the_deadband_working(start_hub, 
     api.remove("a.v", "2100-01-01T00:00:00Z")
     for value in (1, 2, 3, 9):
         api.write_lines(f"a v={value}")
-    job_status(api, waiting=0)
-    assert [each.get("value") for each in service.records()] == [1, None, 1, 9]
+    assert [each.get("value") for each in service.wait_for(4)] == [1, None, 1, 9]
 
 
 def test_a_destination_that_refuses_everything_is_not_ok(start_hub, service):

@@ -1,5 +1,8 @@
 #include "push/intake.h"
 
+#include <thread>
+
+#include "push/pacer.h"
 #include "push/spool/parcel_codec.h"
 
 namespace weir::push {
@@ -13,6 +16,7 @@ constexpr std::size_t kLeastLiveRecords = 100;
 constexpr Ticks kFreshFor = 1s;
 // A job with nothing to send still moves its place this often, so that the log can be trimmed.
 constexpr Ticks kIdleSaveInterval = 1min;
+constexpr Ticks kLongestWaitToCount = 1s;
 constexpr const char* kBacklogFull = "the backlog was at max_backlog";
 
 }  // namespace
@@ -139,8 +143,14 @@ Status Intake::spool_if_needed(const std::stop_token& stop) {
 }
 
 Status Intake::spool_to_count() {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  return lock && deadband_ ? spool_locked({}, true).status() : Status();
+  if (!deadband_) return {};
+  // A status waits for a usual turn of another thread, but not for one with a long way to go.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  for (const auto deadline = Steady::now() + kLongestWaitToCount; !lock.try_lock();) {
+    if (Steady::now() > deadline) return {};
+    std::this_thread::sleep_for(1ms);
+  }
+  return spool_locked({}, true).status();
 }
 
 bool Intake::has_live_room(const Progress& progress) const {
