@@ -87,7 +87,7 @@ Result<bool> IdStreams::create_if_restricted(const std::string& id) {
   AccessPtr access;
   {
     const store::CatalogView catalog = WEIR_TRY(space_.catalog(Principal::hub()));
-    const store::StreamHandle table = catalog.find_stream(plan_.name);
+    const store::StreamHandle& table = catalog.find_stream(plan_.name);
     const AccessPtr& usual = catalog.unchecked().default_access(store::Collection::kStreams);
     if (!table || table->access->entries == usual->entries) return false;
     access = table->access;

@@ -3,11 +3,13 @@
 #include <array>
 
 // The assembler copies a file in, which takes no compiling however large the file is.
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name takes none.
 #define WEIR_EMBED(symbol, file)                                                   \
   asm(".pushsection .rodata\n" #symbol ": .incbin \"" WEIR_CONSOLE_FOLDER "/" file \
       "\"\n"                                                                       \
       ".byte 0\n.popsection");                                                     \
   extern "C" __attribute__((visibility("hidden"))) const char symbol[]
+// NOLINTEND(bugprone-macro-parentheses)
 
 WEIR_EMBED(weir_console_page, "index.html");
 WEIR_EMBED(weir_console_script, "main.js");
