@@ -16,6 +16,7 @@ from support.device import Device  # noqa: E402
 from support.hub import Hub  # noqa: E402
 from support.opcua import SCRIPTS, Certificate, Server, run_node  # noqa: E402
 from support.rabbit import Rabbit  # noqa: E402
+from support.web import WebService  # noqa: E402
 
 
 def pytest_configure(config):
@@ -71,6 +72,11 @@ def broker(stopped_broker):
 @pytest.fixture
 def subscriber(broker, cleanup):
     return cleanup(Subscriber(broker))
+
+
+@pytest.fixture
+def service(cleanup):
+    return cleanup(WebService())
 
 
 @pytest.fixture

@@ -10,14 +10,8 @@ from support.jobs import figures, job, job_status, numbered, values
 from support.opcua import opcua_source
 from support.sds import event
 from support.waiting import wait_until
-from support.web import WebService
 
 JOB = "/weir/v1/jobs/cloud"
-
-
-@pytest.fixture
-def service(cleanup):
-    return cleanup(WebService())
 
 
 def web_job(service, **destination):
@@ -200,3 +194,15 @@ def test_totals_count_only_the_callers_tenants(hub):
     stranger.write_lines("m a=1", tenant="acme")
     wait_until(lambda: hub.api.get("/weir/v1/totals")["events"] == 3, "the count")
     assert stranger.get("/weir/v1/totals").items() >= {"streams": 1, "events": 1}.items()
+
+
+def test_a_job_that_the_api_made_has_a_file_until_it_is_deleted(hub, service):
+    settings = {"destination": {"type": "http", "url": service.url}}
+    hub.api.send("PUT", "/weir/v1/jobs/cloud/settings", settings, status=201)
+    copy = hub.data / "saved-jobs/cloud.json"
+    assert service.url in copy.read_text()
+    hub.api.send("DELETE", "/weir/v1/jobs/cloud", status=204)
+    assert not copy.exists()
+    hub.api.send("PUT", "/weir/v1/jobs/..%2Fadmin/settings", settings, status=201)
+    assert (hub.data / "saved-jobs/..%2Fadmin.json").exists()
+    assert "client_secret" in hub.credentials

@@ -2,16 +2,24 @@
 
 #include "base/logging.h"
 #include "base/text.h"
+#include "hub/saved_objects.h"
 
 namespace weir::hub {
 namespace {
 
-constexpr std::string_view kSavedJobPrefix = "job-settings/";
 // Each has two threads and a connection.
 constexpr std::size_t kMostJobs = 1000;
 
-std::string saved_job_key(std::string_view name) {
-  return std::string(kSavedJobPrefix) + fold_case(name);
+// Not "job", under which progress and backlogs are kept.
+SavedObjects saved_jobs(store::Store& store, FileSystem& files, const std::string& data_folder) {
+  return {store.system(), files, data_folder, "saved-job"};
+}
+
+std::optional<std::string> find_saved_job(SavedObjects saved, std::string_view name) {
+  for (auto& [key, json] : saved.load()) {
+    if (same_name(key, name)) return std::move(json);
+  }
+  return std::nullopt;
 }
 
 Status no_such_job(std::string_view name) {
@@ -39,7 +47,7 @@ const JobConfig* JobSet::find_in_file(std::string_view name) const {
 
 JobSet::Wanted JobSet::with_saved(JobsConfig file, std::string_view except) const {
   Wanted wanted{std::move(file)};
-  for (const auto& [key, json] : store_.system().under(kSavedJobPrefix)) {
+  for (const auto& [key, json] : saved_jobs(store_, files_, data_folder_).load()) {
     if (same_name(key, except)) continue;
     const Result<JobDefinition> saved = JobDefinition::from_json(json);
     const Status added = saved.ok() ? wanted.config.add(*saved) : saved.status();
@@ -53,12 +61,14 @@ JobSet::Wanted JobSet::with_saved(JobsConfig file, std::string_view except) cons
 Status JobSet::apply(JobsConfig file, const SourceDefinitions& sources) {
   // A saved job that is copied into the file is the file's from then on, with its progress.
   const auto forget_overtaken = [&]() -> Status {
-    std::vector<store::SystemLog::Edit> edits;
-    for (const JobConfig& job : file.jobs) {
-      std::string key = saved_job_key(job.plan.name);
-      if (store_.system().get(key)) edits.push_back({std::move(key)});
+    SavedObjects saved = saved_jobs(store_, files_, data_folder_);
+    SavedObjects::Edits edits;
+    for (const auto& [key, json] : saved.load()) {
+      for (const JobConfig& job : file.jobs) {
+        if (same_name(job.plan.name, key)) edits[key] = std::nullopt;
+      }
     }
-    return edits.empty() ? Status() : store_.system().commit(edits);
+    return edits.empty() ? Status() : saved.save(edits);
   };
   const std::lock_guard lock(change_mutex_);
   Wanted wanted = with_saved(file);
@@ -77,7 +87,8 @@ Result<JobSet::Defined> JobSet::definition(const Principal& principal, std::stri
   WEIR_TRY(principal.authorize(Right::kAdminister, std::nullopt));
   const std::lock_guard lock(change_mutex_);
   if (const JobConfig* job = find_in_file(name)) return Defined{job->definition(), true};
-  const std::optional<std::string> saved = store_.system().get(saved_job_key(name));
+  const std::optional<std::string> saved =
+      find_saved_job(saved_jobs(store_, files_, data_folder_), name);
   if (!saved) return no_such_job(name);
   return Defined{WEIR_TRY(JobDefinition::from_json(*saved))};
 }
@@ -90,17 +101,19 @@ Status JobSet::edit(const Principal& principal, std::string_view name,
   if (find_in_file(name) != nullptr)
     return error(Code::kConflict, "job {} is in the configuration file; change it there",
                  quote(name));
-  store::SystemLog::Edit record{saved_job_key(name)};
+  SavedObjects saved = saved_jobs(store_, files_, data_folder_);
+  std::optional<std::string> json;
   Wanted wanted = with_saved(file_, name);
   if (definition) {
     if (wanted.config.size() >= kMostJobs)
       return error(Code::kTooLarge, "a hub has at most {} jobs", kMostJobs);
     WEIR_TRY(wanted.config.add(*definition));
-    record.value = wanted.config.jobs.back().definition().to_json();
-  } else if (!store_.system().get(record.key)) {
+    json = wanted.config.jobs.back().definition().to_json();
+  } else if (!find_saved_job(saved, name)) {
     return no_such_job(name);
   }
-  return switch_to(std::move(wanted), sources, [&] { return store_.system().commit({record}); });
+  return switch_to(std::move(wanted), sources,
+                   [&] { return saved.save({{std::string(name), json}}); });
 }
 
 Status JobSet::with_draft(const Principal& principal, const JobDefinition& draft,

@@ -4,11 +4,21 @@
 #include "base/text.h"
 
 namespace weir::hub {
+namespace {
+
+// A name may hold a slash, and must not lead out of the folder.
+std::string copy_name(std::string_view key) {
+  std::string name;
+  for (const char c : key) name += c == '/' ? "%2F" : c == '%' ? "%25" : std::string(1, c);
+  return name + ".json";
+}
+
+}  // namespace
 
 std::vector<std::pair<std::string, std::string>> SavedObjects::load() {
   auto saved = system_.under(kind_ + "/");
   for (const auto& [key, json] : saved) {
-    const std::string path = fmt::format("{}/{}.json", folder_, key);
+    const std::string path = folder_ + "/" + copy_name(key);
     if (const Result<Buffer> copy = read_file(files_, path); copy.ok() && copy->view() == json)
       continue;
     warn("{} is missing, damaged or out of date; using the last good copy, from the system log",
@@ -32,7 +42,7 @@ Status SavedObjects::save(const Edits& edits) {
 
 // A failure undoes nothing, and the next `load` tries again.
 void SavedObjects::write_copy(const std::string& key, const std::optional<std::string>& json) {
-  const std::string name = key + ".json";
+  const std::string name = copy_name(key);
   Status written = files_.make_folder(folder_);
   if (written.ok()) {
     written =
