@@ -17,11 +17,6 @@ from support.web import WebService
 
 
 @pytest.fixture
-def service(cleanup):
-    return cleanup(WebService())
-
-
-@pytest.fixture
 def archive(tmp_path):
     return tmp_path / "backups"
 

@@ -4,14 +4,8 @@ import pytest
 from support.jobs import act, figures, job, job_status, numbered, values
 from support.sds import event
 from support.sources import source
-from support.web import WebService
 
 HELD = 'push_interval = "1h"\nstatus_tags = false\n'
-
-
-@pytest.fixture
-def service(cleanup):
-    return cleanup(WebService())
 
 
 def sent(service, count):

@@ -20,11 +20,6 @@ TAG["Properties"] += [member("Quality", "String"), member("Status", "String")]
 
 
 @pytest.fixture
-def service(cleanup):
-    return cleanup(WebService())
-
-
-@pytest.fixture
 def start_job(start_hub, service):
     def start(settings="", definition=TAG):
         hub = start_hub(job(service.destination, settings))

@@ -13,11 +13,6 @@ from support.web import Reply, WebService
 
 
 @pytest.fixture
-def service(cleanup):
-    return cleanup(WebService())
-
-
-@pytest.fixture
 def start_job(start_hub, service):
     def start(settings="", destination=""):
         hub = start_hub(job(service.destination + destination, settings))
